@@ -1,0 +1,76 @@
+"""Distances, driving times and the service area."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+EARTH_RADIUS_KM = 6371
+ROAD_FACTOR = 1.3
+
+
+class Point(NamedTuple):
+    lat: float
+    lon: float
+
+
+Leg = tuple[Point, Point]
+
+
+@lru_cache(maxsize=8192)
+def great_circle_km(a: Point, b: Point) -> float:
+    lat_a, lat_b = math.radians(a.lat), math.radians(b.lat)
+    haversine = (
+        math.sin((lat_b - lat_a) / 2) ** 2
+        + math.cos(lat_a) * math.cos(lat_b) * math.sin(math.radians(b.lon - a.lon) / 2) ** 2
+    )
+    return 2 * EARTH_RADIUS_KM * math.asin(min(1.0, math.sqrt(haversine)))
+
+
+def postcode_key(postcode: str) -> str:
+    """The same value for "h2x 1y4" and "H2X1Y4"."""
+    return "".join(postcode.split()).upper()
+
+
+@dataclass(frozen=True)
+class Area:
+    """Where a business's technicians go, and what the trip costs."""
+
+    base: str = ""
+    speed_kmh: float = 30
+    free_km: Decimal = Decimal(0)
+    fee_per_km: Decimal = Decimal(0)
+    postcodes: Mapping[str, Point] = field(default_factory=dict)
+
+    @cached_property
+    def _points(self) -> dict[str, Point]:
+        return {postcode_key(code): point for code, point in self.postcodes.items()}
+
+    def point(self, postcode: str) -> Point | None:
+        """A listed postcode's point. A ZIP+4 code belongs to its first five digits."""
+        key = postcode_key(postcode)
+        return self._points.get(key) or self._points.get(key.partition("-")[0])
+
+    def fee(self, place: Point) -> Decimal:
+        base = self.point(self.base)
+        if base is None:
+            return Decimal(0)
+        charged_km = Decimal(repr(great_circle_km(base, place))) - self.free_km
+        return self.fee_per_km * max(charged_km, Decimal(0))
+
+
+@dataclass(frozen=True)
+class Roads:
+    """Driving times: a routing server's where they are known, estimated otherwise."""
+
+    speed_kmh: float
+    routed: Mapping[Leg, int] = field(default_factory=dict)
+
+    def minutes(self, origin: Point | None, destination: Point | None) -> int:
+        if origin is None or destination is None:
+            return 0
+        if self.routed and (known := self.routed.get((origin, destination))) is not None:
+            return known
+        return math.ceil(great_circle_km(origin, destination) * ROAD_FACTOR / self.speed_kmh * 60)
