@@ -1,0 +1,21 @@
+"""Logs go to standard error, whatever DEBUG is, and leave standard output to the commands."""
+
+from config.errors import SetupError
+from config.settings.environment import text
+
+_level = text("CRENEAU_LOG_LEVEL", "WARNING").upper()
+if _level not in {"DEBUG", "INFO", "WARNING", "ERROR"}:
+    raise SetupError("CRENEAU_LOG_LEVEL must be DEBUG, INFO, WARNING or ERROR.")
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": _level},
+    "loggers": {
+        "django": {"handlers": [], "level": _level},
+        # Its warnings list every 4xx with its path, and some paths hold a customer's private token.
+        "django.request": {"level": "ERROR"},
+    },
+}

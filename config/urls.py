@@ -1,0 +1,13 @@
+from django.urls import include, path
+
+from config.health import healthz
+
+urlpatterns = [
+    path("healthz", healthz, name="healthz"),
+    path("api/", include("bookings.api.urls")),
+    path("api/", include("agent.api.urls")),
+    path("admin/", include("config.office_urls")),
+    # Last, since their paths begin with any business's slug.
+    path("", include("agent.channels.urls")),
+    path("", include("bookings.pages.urls")),
+]
