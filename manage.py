@@ -4,12 +4,19 @@
 import os
 import sys
 
+from config.local import signals
+
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
-    from django.core.management import execute_from_command_line
+    try:
+        signals.interrupt_on_stop_requests()
+        # Imported here, so that a Ctrl-C while Django loads is handled like any other.
+        from config.cli import run
 
-    execute_from_command_line(sys.argv)
+        sys.exit(run(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(130)
 
 
 if __name__ == "__main__":

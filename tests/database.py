@@ -1,8 +1,8 @@
 """A pytest plugin: each test process gets a throw-away home folder, and a PostgreSQL in it when a test first asks."""
 
 import os
-import signal
 import tempfile
+import threading
 from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import quote
@@ -10,7 +10,7 @@ from urllib.parse import quote
 import pytest
 
 from config import catalogues
-from config.local import postgres
+from config.local import postgres, signals
 
 # Whatever the developer's shell points at, the tests must not reach it.
 OUTSIDE = (
@@ -33,8 +33,8 @@ def pytest_load_initial_conftests(early_config):
         del os.environ[name]
     os.environ.update(CRENEAU_HOME=str(home), CELERY_BROKER_URL="memory://", PYTHONPATH=str(catalogues.ROOT))
 
-    for request in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(request, signal.default_int_handler)
+    if threading.current_thread() is threading.main_thread():
+        signals.interrupt_on_stop_requests()
     catalogues.compile_stale()
     return (yield)
 

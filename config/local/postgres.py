@@ -15,7 +15,7 @@ from psycopg import pq
 from psycopg.conninfo import make_conninfo
 
 from config.errors import SetupError
-from config.local import programs
+from config.local import programs, signals
 from config.local.home import prepare_home
 from config.local.locks import Lock
 
@@ -82,24 +82,31 @@ class Cluster:
             finally:
                 # gunicorn's forked workers leave through this block too.
                 if os.getpid() == process:
-                    with self._control():
+                    with signals.uninterrupted(), self._control():
                         users.release()
-                        if users.take():
+                        # A user that has just been killed takes a moment to let go.
+                        if users.take(wait=0.1):
                             self._stop()
                             users.release()
 
     def revive(self) -> bool:
         """Start the server again if it has died, and say whether it had."""
         with self._control():
-            if self._is_running():
+            if self.is_running():
                 return False
             self._start()
             return True
 
+    def is_running(self) -> bool:
+        if self._child:
+            self._child.poll()  # reaps it
+        with self._lock("server") as server:
+            return not server.take()
+
     def pid(self) -> int | None:
         try:
             return int((self.data / "postmaster.pid").read_bytes().partition(b"\n")[0])
-        except (FileNotFoundError, ValueError):
+        except (FileNotFoundError, NotADirectoryError, ValueError):
             return None
 
     def _lock(self, name: str) -> Lock:
@@ -110,12 +117,6 @@ class Cluster:
         with self._lock("control") as control:
             control.take(wait=math.inf)
             yield
-
-    def _is_running(self) -> bool:
-        if self._child:
-            self._child.poll()  # reaps it
-        with self._lock("server") as server:
-            return not server.take()
 
     def _is_ready(self) -> bool:
         address = make_conninfo(host=str(self.host), port=PORT, user=ROLE, dbname=DATABASE, connect_timeout=2)
@@ -129,7 +130,7 @@ class Cluster:
         launched = False
         deadline = time.monotonic() + _START_SECONDS
         while not self._is_ready():
-            if not self._is_running():
+            if not self.is_running():
                 if launched:
                     raise self._failure("stopped as it started")
                 self._launch()
@@ -207,7 +208,7 @@ class Cluster:
         for request in (signal.SIGINT, signal.SIGQUIT):
             deadline = time.monotonic() + _STOP_SECONDS
             asked = False
-            while self._is_running() and time.monotonic() < deadline:
+            while self.is_running() and time.monotonic() < deadline:
                 # A server that has only just been launched has no pid file yet.
                 if not asked and (pid := self.pid()):
                     with suppress(ProcessLookupError):

@@ -32,7 +32,6 @@ CELERY_TASK_ACKS_LATE = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 16
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 
 # All other timed work is rows in the outbox. So beat keeps its schedule in memory, and no crash can corrupt it.
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"

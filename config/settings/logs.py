@@ -3,8 +3,8 @@
 from config.errors import SetupError
 from config.settings.environment import text
 
-_level = text("CRENEAU_LOG_LEVEL", "WARNING").upper()
-if _level not in {"DEBUG", "INFO", "WARNING", "ERROR"}:
+LOG_LEVEL = text("CRENEAU_LOG_LEVEL", "WARNING").upper()
+if LOG_LEVEL not in {"DEBUG", "INFO", "WARNING", "ERROR"}:
     raise SetupError("CRENEAU_LOG_LEVEL must be DEBUG, INFO, WARNING or ERROR.")
 
 LOGGING = {
@@ -12,9 +12,9 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["console"], "level": _level},
+    "root": {"handlers": ["console"], "level": LOG_LEVEL},
     "loggers": {
-        "django": {"handlers": [], "level": _level},
+        "django": {"handlers": [], "level": LOG_LEVEL},
         # Its warnings list every 4xx with its path, and some paths hold a customer's private token.
         "django.request": {"level": "ERROR"},
     },

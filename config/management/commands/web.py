@@ -1,0 +1,52 @@
+from importlib import import_module
+from typing import Any
+
+from django.conf import settings
+from django.core.handlers.wsgi import WSGIHandler
+from django.core.management import BaseCommand, CommandParser
+from gunicorn.app.base import BaseApplication
+
+from config.database import disconnect
+from config.local import ports
+from config.local.supervisor import STOP_SECONDS
+
+
+class Command(BaseCommand):
+    help = "Run the web server alone."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--host", default=ports.LOOPBACK, help=f"default: {ports.LOOPBACK}")
+        parser.add_argument("--port", type=ports.port_number, default=8000, help="default: 8000")
+        parser.add_argument("--workers", type=int, default=2, help="processes, one a core; default: 2")
+
+    def handle(self, *args: Any, host: str, port: int, workers: int, **options: Any) -> None:
+        ports.require_free(host, port)
+        _Gunicorn(f"[{host}]:{port}" if ":" in host else f"{host}:{port}", workers).run()
+
+
+class _Gunicorn(BaseApplication):  # type: ignore[misc]
+    def __init__(self, address: str, workers: int) -> None:
+        self._options = {
+            "bind": address,
+            "workers": workers,
+            "worker_class": "gthread",
+            # Threads serve to wait, for the database or a model. Each may need one of the pool's connections.
+            "threads": 16,
+            # The workers share the loaded code, and one that dies is replaced at once.
+            "preload_app": True,
+            "graceful_timeout": STOP_SECONDS - 2,
+            "loglevel": settings.LOG_LEVEL.lower(),
+            "control_socket_disable": True,
+        }
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self._options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> WSGIHandler:
+        import_module(settings.ROOT_URLCONF)
+        str(settings.SECRET_KEY)  # a key that cannot be made should fail now, not at the first login
+        application = WSGIHandler()
+        disconnect()
+        return application
