@@ -57,7 +57,7 @@ class Cluster:
         self.data = home / "postgres"
         self.log = home / "postgres.log"
         self._disposable = disposable
-        self._child: subprocess.Popen[bytes] | None = None
+        self._child: subprocess.Popen[str] | None = None
 
     @property
     def host(self) -> Path:
@@ -172,7 +172,7 @@ class Cluster:
     def _run(self, data: Path, program: str, *arguments: str, script: str = "") -> None:
         process = self._spawn(data, program, *arguments)
         try:
-            process.communicate(script.encode())
+            process.communicate(script)
         except BaseException:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
@@ -181,19 +181,20 @@ class Cluster:
         if process.returncode != 0:
             raise self._failure("could not be created")
 
-    def _spawn(self, data: Path, program: str, *arguments: str) -> subprocess.Popen[bytes]:
+    def _spawn(self, data: Path, program: str, *arguments: str) -> subprocess.Popen[str]:
         account = programs.Account.for_data(data)
         options = programs.run_as(account)
         # The child enters the folder before it gives up root. Naming it through /proc then needs no right on its
         # parents, so the home folder can stay closed to everyone, even under /root.
         here = Path("/proc/self/cwd")
         options["env"]["PGDATA"] = str(here if account and here.exists() else data)
-        command = [programs.folder_of_programs(account) / program, *arguments]
+        command = [str(programs.folder_of_programs(account) / program), *arguments]
         with self._lock("server") as server, self.log.open("ab") as log:
             server.take(wait=_STOP_SECONDS)
             return subprocess.Popen(
                 command,
                 cwd=data,
+                text=True,
                 stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=log,

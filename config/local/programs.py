@@ -80,7 +80,7 @@ def scratch_folder() -> Path:
 
 
 def _can_run(account: Account, packages: Path) -> bool:
-    command = [packages / _INSTALLATION / "bin/postgres", "--version"]
+    command = [str(packages / _INSTALLATION / "bin/postgres"), "--version"]
     try:
         return subprocess.run(command, capture_output=True, cwd="/", **run_as(account)).returncode == 0
     except PermissionError:
