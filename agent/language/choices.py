@@ -1,0 +1,123 @@
+"""Reads which of the offered slots a message picks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time
+
+from agent.language.grammar import Grammar, Match, Terms, read_terms
+from agent.language.text import Span, blank
+from agent.language.when import When, read_when
+
+_RANKS: Grammar[int, int] = Grammar()
+_REACH = 5
+
+
+@dataclass(frozen=True, slots=True)
+class _Rank:
+    index: int
+    span: Span
+    refused: bool
+    corrects: bool
+
+
+def read_choice(text: str, *, language: str, today: date, offered: Sequence[datetime]) -> int | None:
+    """The index, from 0, of the offered local start that the message picks by rank, by time or by day.
+
+    None when it picks none or several, or asks for a day or a time that is not on offer, which is a new search.
+    """
+    terms = read_terms(text, "choices", language)
+    ranks = _ranks(terms, len(offered), read_when(text, language=language, today=today))
+    when = read_when(blank(text, (rank.span for rank in ranks)), language=language, today=today, expected=not ranks)
+    refused = {rank.index for rank in ranks if rank.refused}
+    wanted: set[int] = set()
+    for rank in ranks:
+        if not rank.refused:
+            wanted = {rank.index} if rank.corrects else wanted | {rank.index}
+    fitting = [index for index, start in enumerate(offered) if index not in refused and _fits(when, start)]
+    if terms.has("enquiry"):
+        return None
+    if wanted:
+        return _single(wanted, fitting, offered, when, terms)
+    names_one = when.time or when.date or when.weekdays or ((when.earliest or when.latest) and terms.has("pointer"))
+    takes_the_only_one = len(offered) == 1 and not when and terms.has("that_one") and not terms.has("not", "bad")
+    return fitting[0] if len(fitting) == 1 and (names_one or takes_the_only_one) else None
+
+
+def _single(wanted: set[int], fitting: list[int], offered: Sequence[datetime], when: When, terms: Terms) -> int | None:
+    if len(wanted) > 1 or (when.shift and terms.has("but")):
+        return None
+    (index,) = wanted
+    if index in fitting:
+        return index
+    # "The last one on Thursday" counts among Thursday's slots.
+    if fitting and not when.time and not terms.has("but") and index in (0, len(offered) - 1):
+        return fitting[-1 if index else 0]
+    return None
+
+
+def _fits(when: When, start: datetime) -> bool:
+    if when.time and when.time.hour == 7 and when.time == time(start.hour % 12, start.minute):
+        when = replace(when, time=start.time())  # "The 7 o'clock" may well be the evening's.
+    return when.allows(start)
+
+
+def _ranks(terms: Terms, count: int, when: When) -> list[_Rank]:
+    dated = {place for start, end in when.spans for place in range(start, end)}
+    ranks = []
+    floor = 0
+    for match, index in _RANKS.find(terms, count):
+        if _is_part_of_a_date(match, dated):
+            continue
+        lead = Terms(terms[floor : match.start])
+        ranks.append(_Rank(index, match.span, _is_refused(match), lead.has("correction")))
+        floor = match.end
+    return ranks
+
+
+def _is_part_of_a_date(match: Match, dated: set[int]) -> bool:
+    """True of "le 1er avril", "on the 2nd" and "at 3", and not of "the 2nd" alone, which here is a rank."""
+    if "noun" in match or "position" in match or match.span[1] - 1 not in dated:
+        return False
+    before, after = match.before(), match.after()
+    return (
+        before.has("dating")
+        or before.start in dated
+        or after.start in dated
+        or (after.has("dating") and "the" in match)
+    )
+
+
+def _is_refused(match: Match) -> bool:
+    if match.before().has("not") or (match.before().has("filler") and match.before(2).has("not")):
+        return True
+    for distance in range(1, _REACH):
+        term = match.after(distance)
+        if term.has("bad") or (term.has("no") and distance == 1 and match.after(2).has("stop", "edge")):
+            return True
+        if term.has("stop", "edge", "but", "ordinal", "position", "correction"):
+            break
+    return False
+
+
+@_RANKS.rule("the? ordinal|position noun?", "the? noun the? number", "the? number")
+def _rank(match: Match, count: int) -> int | None:
+    before, after = match.before(), match.after()
+    if before.has("possessive") or after.has("counted") or not (after.tags or "noun" in match):
+        return None
+    if "position" in match:
+        return {"first": 0, "last": count - 1, "penultimate": count - 2, "middle": 1 if count == 3 else None}[
+            match["position"]
+        ]
+    if "number" in match and "noun" not in match:
+        is_an_article = match.term("number").has("article") and not (
+            before.has("edge", "choosing") and "the" not in match
+        )
+        if (
+            is_an_article
+            or not (before.tags or "the" in match)
+            or before.has("dating", "number")
+            or after.has("number")
+        ):
+            return None
+    rank = match.number("ordinal", match.number("number"))
+    return rank - 1 if 1 <= rank <= count else None

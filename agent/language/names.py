@@ -1,0 +1,128 @@
+"""Reads a customer's name."""
+
+from dataclasses import dataclass
+
+from agent.language.grammar import Term, Terms, read_terms
+from agent.language.lexicon import load_lexicon
+from agent.language.text import Span
+
+_MOST_WORDS = 6
+_LONGEST = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    """A name as written, with capitals added if it had none."""
+
+    text: str
+    span: Span
+
+
+def read_name(text: str, *, language: str, expected: bool = False) -> Name | None:
+    """The name that a customer gives: "je m'appelle Léa Roy", "im marcus bell 5125550107".
+
+    A bare name is read only when `expected`, that is when the agent has just asked for it. A question, a refusal
+    and "je suis disponible jeudi" give None.
+    """
+    terms = read_terms(text, "names", language)
+    found = None
+    for index, term in enumerate(terms):
+        if term.has("naming", "presenting") and not terms.at(index - 1).has("not"):
+            sure = term.has("naming")
+            words = _words(text, terms, index + 1, language, sure=sure or expected)
+            if words and (sure or expected or _is_plausible(text, words, terms, term)):
+                found = _name(text, words, terms)
+    if found is None and expected:
+        return _bare_name(text, terms, language)
+    return found
+
+
+def _bare_name(text: str, terms: Terms, language: str) -> Name | None:
+    start = 0
+    while terms.at(start).has("opening", "stop"):
+        start += 1
+    words = _words(text, terms, start, language, sure=True)
+    if not words:
+        return None
+    following = terms.at(words.stop)
+    ends_well = following.has("edge", "stop", "closing", "number") or terms.at(words.stop + 1).text in ("@", ".")
+    return _name(text, words, terms) if ends_well and following.text != "?" else None
+
+
+def _words(text: str, terms: Terms, start: int, language: str, *, sure: bool) -> range:
+    """The run of terms from `start` that can be a name."""
+    while terms.at(start).has("title", "lead_in") or (terms.at(start).text == "." and terms.at(start - 1).has("title")):
+        start += 1
+    end = start
+    while end - start < _MOST_WORDS and _can_be_in_a_name(text, terms, end, start, language, sure):
+        end += 1
+    while end > start and (
+        terms[end - 1].text == "." or (terms[end - 1].has("particle") and not _is_capitalised(text, terms[end - 1]))
+    ):
+        end -= 1
+    is_short = end > start and terms[end - 1].end - terms[start].start <= _LONGEST
+    return range(start, end) if is_short and terms[end - 1].end - terms[start].start > 1 else range(0)
+
+
+def _can_be_in_a_name(text: str, terms: Terms, index: int, start: int, language: str, sure: bool) -> bool:
+    term, previous = terms.at(index), terms.at(index - 1)
+    if term.text == ".":
+        return index > start and len(previous.text) == 1  # An initial.
+    if not term.text.replace(" ", "").isalpha() or _starts_an_email(text, term):
+        return False
+    if index > start and text[previous.end : term.start] in ("-", "'", "’"):
+        return True
+    capitalised = _is_capitalised(text, term)
+    if term.has("particle"):
+        following = terms.at(index + 1)
+        leads_on = following.has("particle") or (following.text.isalpha() and not following.tags)
+        return (leads_on and (index > start or capitalised or sure)) or (capitalised and index > start)
+    if term.has("also_a_name"):
+        return capitalised or sure
+    if (
+        index > start + 1
+        and not capitalised
+        and _is_capitalised(text, terms[start])
+        and _is_capitalised(text, previous)
+    ):
+        return False
+    if term.tags or _is_a_day_or_time(term, language):
+        is_a_surname = (
+            index == start + 1 and terms.at(index + 1).has("edge", "stop") and _is_capitalised(text, previous)
+        )
+        return sure and capitalised and is_a_surname and not term.has("closing")
+    return True
+
+
+def _starts_an_email(text: str, term: Term) -> bool:
+    return "@" in text[term.start : term.start + 65].split(maxsplit=1)[0].split(",")[0]
+
+
+def _is_a_day_or_time(term: Term, language: str) -> bool:
+    tags = load_lexicon("when", language).phrases.get((term.text,), {})
+    return "doubtful" not in tags and bool(tags.keys() & {"weekday", "relative", "part", "anytime", "weekdays"})
+
+
+def _is_capitalised(text: str, term: Term) -> bool:
+    return text[term.start].isupper()
+
+
+def _is_plausible(text: str, words: range, terms: Terms, opener: Term) -> bool:
+    """After "I'm" or "c'est", a name needs capitals, or else two words that end the clause or precede a number."""
+    first, following = terms[words.start], terms.at(words.stop)
+    if first.text.endswith("ing") and not _is_capitalised(text, first):
+        return False
+    is_personal = opener.tags["presenting"] == "self"
+    if _is_capitalised(text, first) and not text.isupper():
+        return is_personal or len(words) > 1
+    has_contact = following.has("number") or terms.at(words.stop + 1).has("number", "closing")
+    return len(words) in (2, 3) and (has_contact or (is_personal and following.has("edge", "stop")))
+
+
+def _name(text: str, words: range, terms: Terms) -> Name:
+    start, end = terms[words.start].start, terms[words.stop - 1].end
+    written = " ".join(text[start:end].split())
+    if written.islower():
+        particles = {terms[index].text for index in words[1:] if terms[index].has("particle")}
+        written = " ".join(word if word in particles else word.title() for word in written.split())
+    return Name(written, (start, end))

@@ -1,0 +1,144 @@
+"""Turns mentions into ranges and bounds ("de 15h à 17h", "before friday"), and settles morning or afternoon."""
+
+from dataclasses import replace
+from datetime import date
+
+from agent.language.grammar import Terms
+from agent.language.when import dates
+from agent.language.when.dates import DAY
+from agent.language.when.values import LAST_MINUTE, NOON, Clock, Days, Hours, Meaning, Mention
+
+# With nothing else to go by, "at 6:30" is in the evening and "at 7" in the morning.
+_FIRST_MORNING_MINUTE = 7 * 60
+_BOUNDS = ("after", "before", "from", "until")
+_BOUND_DISTANCE = 3
+
+
+def apply_bounds(mentions: list[Mention], terms: Terms, today: date) -> list[Mention]:
+    mentions = _split_parts_of_today(mentions, terms, today)
+    mentions = [_complete(mentions, index, terms) for index in range(len(mentions))]
+    is_a_move = terms.has("move")
+    joined: list[Mention] = []
+    for mention in mentions:
+        if joined and not is_a_move and (both := _as_range(joined[-1], mention, terms, today)):
+            joined[-1] = both
+        else:
+            joined.append(mention)
+    return [_as_bound(mention, terms, today, is_a_move) for mention in joined]
+
+
+def _split_parts_of_today(mentions: list[Mention], terms: Terms, today: date) -> list[Mention]:
+    """Make a day and a part of it out of "tonight" and "ce matin"."""
+    split = []
+    for mention in mentions:
+        last = terms[mention.end - 1]
+        if last.has("part") and (last.has("relative") or isinstance(mention.value, Days)):
+            split.append(replace(mention, value=Days(today, today)))
+            split.append(replace(mention, value=Hours.parse(last.tags["part"])))
+        else:
+            split.append(mention)
+    return split
+
+
+def _complete(mentions: list[Mention], index: int, terms: Terms) -> Mention:
+    """Take from a mention's neighbours what it leaves out: the half of the day, or the month."""
+    mention = mentions[index]
+    value = mention.value
+    following = mentions[index + 1] if index + 1 < len(mentions) else None
+    gap = terms[mention.end : following.start] if following else []
+    partner = following.value if following and len(gap) == 1 and gap[0].has("to", "dash", "and", "or") else None
+    if isinstance(value, Days) and value.floating and value.date and isinstance(partner, Days) and partner.date:
+        day = dates.valid_date(partner.date.year, partner.date.month, value.date.day)
+        if day and day < partner.date and not partner.floating:
+            return replace(mention, value=Days(day, day))
+    if isinstance(value, Clock) and not value.settled:
+        nearby = sorted(mentions[max(index - 3, 0) : index + 4], key=lambda other: _distance(mention, other))
+        parts = [other.value for other in nearby if isinstance(other.value, Hours) and not _is_refused(other, terms)]
+        return replace(mention, value=Clock(_settle(value.minutes, parts[0] if parts else None, partner), True))
+    return mention
+
+
+def _distance(one: Mention, other: Mention) -> int:
+    return max(one.start - other.end, other.start - one.end)
+
+
+def _is_refused(mention: Mention, terms: Terms) -> bool:
+    return any(terms.at(mention.start - back).has("not", "except", "unable") for back in (1, 2))
+
+
+def _settle(minutes: int, part: Hours | None, partner: Meaning | None) -> int:
+    morning, afternoon = minutes % NOON, minutes % NOON + NOON
+    if isinstance(partner, Clock) and partner.settled and afternoon < partner.minutes:
+        return afternoon
+    if part and morning < 60:
+        return morning if part.earliest >= 19 * 60 else afternoon
+    if part and part.latest < NOON:
+        return morning
+    if part and part.earliest >= NOON and (morning < 9 * 60 or part.latest > afternoon):
+        return afternoon
+    return afternoon if morning < _FIRST_MORNING_MINUTE else morning
+
+
+def _as_range(left: Mention, right: Mention, terms: Terms, today: date) -> Mention | None:
+    gap = [term for term in terms[left.end : right.start] if term.has("to") or not term.has("the")]
+    between = any(terms.at(left.start - back).has("between") for back in (1, 2))
+    if not gap and terms[right.start].has("to"):
+        gap = [terms[right.start]]  # "au" is both the link and the article.
+    if len(gap) != 1 or not (gap[0].has("to", "dash", "until") or (between and gap[0].has("and"))):
+        return None
+    one, other = left.value, right.value
+    if isinstance(one, Clock) and isinstance(other, Clock):
+        end = other.minutes if other.minutes > one.minutes else min(other.minutes + NOON, LAST_MINUTE)
+        return Mention(Hours(one.minutes, end, bound=True), left.start, right.end) if end > one.minutes else None
+    if not (isinstance(one, Days) and isinstance(other, Days)):
+        return None
+    if len(one.weekdays) == len(other.weekdays) == 1:
+        start, length = min(one.weekdays), (min(other.weekdays) - min(one.weekdays)) % 7
+        return Mention(Days(weekdays=frozenset((start + n) % 7 for n in range(length + 1))), left.start, right.end)
+    first, _ = _edges(one, today)
+    _, last = _edges(other, first or today)
+    if first and last and other.floating:
+        last = dates.next_day_of_month(last.day, first)
+    return Mention(Days(first, last), left.start, right.end) if first and last and first < last else None
+
+
+def _edges(days: Days, today: date) -> tuple[date | None, date | None]:
+    if not days.weekdays:
+        return days.first, days.last
+    first = dates.next_weekday(min(days.weekdays), today + DAY)
+    return first, dates.next_weekday(max(days.weekdays), first)
+
+
+def _as_bound(mention: Mention, terms: Terms, today: date, is_a_move: bool) -> Mention:
+    start, end = mention.start, mention.end
+    while mention.start - start < _BOUND_DISTANCE and terms.at(start - 1).has("the", "about"):
+        start -= 1
+    if kind := next((tag for tag in _BOUNDS if terms.at(start - 1).has(tag)), None):
+        start -= 1
+    elif terms.at(end).has("onwards"):
+        kind, end = terms[end].tags["onwards"], end + 1
+    value = mention.value
+    if kind is None or (kind == "from" and is_a_move):
+        return mention
+    if isinstance(value, Days):
+        return Mention(_bound_days(kind, value, today), start, end)
+    if isinstance(value, Clock):
+        return Mention(_bound_hours(kind, value.minutes, value.minutes), start, end)
+    if isinstance(value, Hours) and not value.bound:
+        return Mention(_bound_hours(kind, value.earliest, value.latest), start, end)
+    return mention
+
+
+def _bound_days(kind: str, days: Days, today: date) -> Days:
+    first, last = _edges(days, today)
+    if kind == "from":
+        return Days(first, None)
+    if kind == "until":
+        return Days(None, last)
+    return Days(last and last + DAY, None) if kind == "after" else Days(None, first and first - DAY)
+
+
+def _bound_hours(kind: str, earliest: int, latest: int) -> Hours:
+    if kind in ("after", "from"):
+        return Hours(earliest=latest if kind == "after" else earliest, bound=True)
+    return Hours(latest=(earliest - 1) % (2 * NOON) if kind == "before" else latest, bound=True)

@@ -1,0 +1,165 @@
+"""Merges the wanted and refused mentions of a message into one When."""
+
+from dataclasses import replace
+from datetime import date, time
+
+from agent.language.grammar import Terms
+from agent.language.when import dates
+from agent.language.when.dates import DAY
+from agent.language.when.values import LAST_MINUTE, Clock, Days, Hours, Mention, Other, Shift, When
+
+_PREFERENCE = ("correction", "proposal", "request", "so")
+_LONGEST_EXCLUSION = DAY * 366
+
+
+def merge(mentions: list[Mention], terms: Terms, today: date) -> When:
+    wanted = [mention for mention in mentions if not mention.refused]
+    values = [mention.value for mention in wanted]
+    when = When(
+        anytime=Other.ANYTIME in values,
+        shift=next((value for value in reversed(values) if isinstance(value, Shift)), None),
+        spans=tuple(dict.fromkeys((terms[mention.start].start, terms[mention.end - 1].end) for mention in mentions)),
+    )
+    when = _with_times(_with_days(when, wanted, terms, today), wanted, terms)
+    for value in dict.fromkeys(mention.value for mention in mentions if mention.refused):
+        if isinstance(value, Days):
+            when = _without_days(when, value, today)
+        elif isinstance(value, Clock):
+            when = replace(when, excluded_times=when.excluded_times | {_time(value.minutes)} - {when.time})
+        elif isinstance(value, Hours) and when.time is None:
+            when = _without_hours(when, value)
+    return _with_next_weekday(when, today)
+
+
+def _preferred(mentions: list[Mention], terms: Terms) -> list[Mention]:
+    """Of rival mentions, those that stand: a list of alternatives, or the one that the customer settles on."""
+    kept: list[Mention] = []
+    asked_for = False
+    is_a_move = terms.has("move")
+    floor = 0
+    for mention in mentions:
+        gap = Terms(terms[floor : mention.start])
+        asks = gap.has(*_PREFERENCE) or terms.at(mention.end).has("suits", "instead") or (is_a_move and gap.has("to"))
+        is_a_list = gap.has("or") or (len(gap) <= 3 and all(t.has("and", "stop", "slash", "the", "on") for t in gap))
+        if kept and is_a_list and not gap.has("correction"):
+            kept.append(mention)
+        elif asks or not (kept and (asked_for or gap.has("because"))):
+            kept, asked_for = [mention], asks
+        floor = mention.end
+    return kept
+
+
+def _with_days(when: When, wanted: list[Mention], terms: Terms, today: date) -> When:
+    named = [(mention, mention.value) for mention in wanted if isinstance(mention.value, Days)]
+    # Beside a day to come, a past one is only the story of why: "I fell yesterday".
+    named = [(mention, days) for mention, days in named if (days.last or today) >= today] or named
+    ranges = [mention for mention, days in named if not (days.date or days.weekdays)]
+    points = [mention for mention, days in named if days.date or days.weekdays]
+    first, last = _covered(_days(_preferred(ranges, terms)) if _are_rivals(ranges) else _days(ranges))
+    chosen = _days(_preferred(points, terms))
+    exact = sorted({_placed(days, first) for days in chosen if days.date})
+    weekdays = frozenset(weekday for days in chosen for weekday in days.weekdays)
+    if not exact:
+        # "Thursday... that is, the 12th": a date elsewhere says which Thursday.
+        exact = [days.date for days in _days(points) if days.date and {days.date.weekday()} == weekdays][-1:]
+    if not exact:
+        return replace(when, first_day=first, last_day=last, weekdays=weekdays)
+    others = weekdays - {day.weekday() for day in exact}
+    exact = sorted({*exact, *(dates.next_weekday(weekday, today + DAY) for weekday in others)})
+    if len(exact) == 1 or exact[-1] - exact[0] > _LONGEST_EXCLUSION:
+        return replace(when, date=exact[-1])
+    skipped = frozenset(dates.dates_between(exact[0], exact[-1])) - set(exact)
+    return replace(when, first_day=exact[0], last_day=exact[-1], excluded_dates=skipped)
+
+
+def _days(mentions: list[Mention]) -> list[Days]:
+    return [mention.value for mention in mentions if isinstance(mention.value, Days)]
+
+
+def _are_rivals(ranges: list[Mention]) -> bool:
+    return all(days.first and days.last for days in _days(ranges))
+
+
+def _covered(ranges: list[Days]) -> tuple[date | None, date | None]:
+    """Whole ranges add up ("this week or next week"), and open ones narrow them ("in March, after the 10th")."""
+    whole = [(days.first, days.last) for days in ranges if days.first and days.last]
+    firsts = [days.first for days in ranges if days.first and not days.last]
+    lasts = [days.last for days in ranges if days.last and not days.first]
+    if whole:
+        firsts.append(min(first for first, _ in whole))
+        lasts.append(max(last for _, last in whole))
+    return max(firsts, default=None), min(lasts, default=None)
+
+
+def _placed(days: Days, since: date | None) -> date:
+    assert days.date
+    return dates.next_day_of_month(days.date.day, since) if days.floating and since else days.date
+
+
+def _with_next_weekday(when: When, today: date) -> When:
+    """Give a single weekday its date. Within a range that holds it once, that date is all that remains."""
+    if len(when.weekdays) != 1:
+        return when
+    (weekday,) = when.weekdays
+    day = dates.next_weekday(weekday, when.first_day or today + DAY)
+    while day in when.excluded_dates:
+        day += dates.WEEK
+    if when.first_day and when.last_day and when.last_day - when.first_day < dates.WEEK:
+        return replace(when, date=day, first_day=None, last_day=None, weekdays=frozenset())
+    return replace(when, date=day)
+
+
+def _without_days(when: When, days: Days, today: date) -> When:
+    if days.weekdays:
+        refused = days.weekdays - {when.date.weekday()} if when.date else days.weekdays
+        if when.weekdays and when.weekdays <= refused:
+            return when
+        return replace(when, weekdays=when.weekdays - refused, excluded_weekdays=when.excluded_weekdays | refused)
+    if days.first and days.last and (days.date or days.first > today):
+        refused_dates = set(dates.dates_between(days.first, min(days.last, days.first + _LONGEST_EXCLUSION)))
+        return replace(when, excluded_dates=when.excluded_dates | refused_dates - {when.date})
+    if when.date:
+        return when
+    if days.last:
+        return replace(when, first_day=max(days.last + DAY, when.first_day or days.last))
+    return replace(when, last_day=days.first and days.first - DAY)
+
+
+def _with_times(when: When, wanted: list[Mention], terms: Terms) -> When:
+    clocks = _preferred([mention for mention in wanted if isinstance(mention.value, Clock)], terms)
+    minutes = sorted({mention.value.minutes for mention in clocks if isinstance(mention.value, Clock)})
+    if len(minutes) == 1:
+        return replace(when, time=_time(minutes[0]))
+    if minutes:
+        return _between(when, minutes[0], minutes[-1])
+    hours = [(mention, mention.value) for mention in wanted if isinstance(mention.value, Hours)]
+    kept = _preferred([mention for mention, value in hours if not value.bound], terms)
+    parts = [mention.value for mention in kept if isinstance(mention.value, Hours)]
+    earliest = min((part.earliest for part in parts), default=0)
+    latest = max((part.latest for part in parts), default=LAST_MINUTE)
+    for bound in (value for _, value in hours if value.bound):
+        narrowed = (bound.earliest or earliest, latest if bound.latest == LAST_MINUTE else bound.latest)
+        earliest, latest = narrowed if narrowed[0] <= narrowed[1] else (bound.earliest, bound.latest)
+    return _between(when, earliest, latest)
+
+
+def _without_hours(when: When, hours: Hours) -> When:
+    """Keep what lies before or after the refused hours. Around a gap in mid-day, rule out each start in it."""
+    earliest = when.earliest.hour * 60 + when.earliest.minute if when.earliest else 0
+    latest = when.latest.hour * 60 + when.latest.minute if when.latest else LAST_MINUTE
+    resume = hours.latest + 1 if hours.latest % 5 else hours.latest
+    if hours.earliest <= earliest and resume <= latest:
+        return _between(when, max(earliest, resume), latest)
+    if hours.earliest > earliest and (hours.latest >= latest or (not hours.bound and resume >= 18 * 60)):
+        return _between(when, earliest, min(latest, hours.earliest - 1))
+    return replace(when, excluded_times=when.excluded_times | {_time(m) for m in range(hours.earliest, resume, 5)})
+
+
+def _between(when: When, earliest: int, latest: int) -> When:
+    return replace(
+        when, earliest=_time(earliest) if earliest else None, latest=_time(latest) if latest < LAST_MINUTE else None
+    )
+
+
+def _time(minutes: int) -> time:
+    return time(*divmod(minutes, 60))

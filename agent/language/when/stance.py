@@ -1,0 +1,114 @@
+"""Decides which mentions are wanted and which are refused."""
+
+from dataclasses import replace
+
+from agent.language.grammar import Term, Terms
+from agent.language.when.values import Days, Hours, Mention
+
+_GLUE = ("the", "on", "at", "of", "for", "this", "about", "during", "every", "filler")
+_BREAKS = ("stop", "edge", "but", "correction", "proposal", "request", "so")
+_REACH = 6
+
+
+def weigh(mentions: list[Mention], terms: Terms) -> list[Mention]:
+    """Mark the refused mentions. Those that stand together, as in "monday or tuesday morning", share one fate."""
+    groups = _groups(mentions, terms)
+    refusals = []
+    floor = 0
+    for index, group in enumerate(groups):
+        ceiling = groups[index + 1][0].start if index + 1 < len(groups) else len(terms)
+        cue = _refusal_after(group, terms, ceiling)
+        refusals.append(cue is not None or _is_refused_before(group, terms, floor))
+        floor = group[-1].end if cue is None else cue + 1
+    wanted = [mention for group, refused in zip(groups, refusals, strict=True) if not refused for mention in group]
+    day_wanted = any(isinstance(mention.value, Days) for mention in wanted)
+    time_wanted = any(mention.is_time for mention in wanted)
+    weighed = []
+    for group, refused in zip(groups, refusals, strict=True):
+        weighed += _refuse(group, day_wanted, time_wanted) if refused else group
+    return weighed
+
+
+def _groups(mentions: list[Mention], terms: Terms) -> list[list[Mention]]:
+    runs: list[list[Mention]] = []
+    for mention in mentions:
+        if runs and all(term.has("and", "or", "nor", *_GLUE) for term in terms[runs[-1][-1].end : mention.start]):
+            runs[-1].append(mention)
+        else:
+            runs.append([mention])
+    groups: list[list[Mention]] = []
+    for index, run in enumerate(runs):
+        if groups and _continues_a_list(groups[-1], runs[index : index + 6], terms):
+            groups[-1] += run
+        else:
+            groups.append(run)
+    return groups
+
+
+def _continues_a_list(group: list[Mention], runs: list[list[Mention]], terms: Terms) -> bool:
+    """Whether a comma goes on with a list ("monday, tuesday or friday") or starts anew ("not monday, tuesday")."""
+    last = group[-1]
+    for run in runs:
+        gap = [term.text for term in terms[last.end : run[0].start] if not term.has("and", "or", "nor", *_GLUE)]
+        if gap != [","] or run[0].is_time != last.is_time:
+            return False
+        last = run[-1]
+        if terms.at(last.end).has("suits", "instead", "question") and _follows_a_refusal(group, terms):
+            return False
+        if any(term.has("and", "or", "nor") for term in terms[run[0].start - 1 : last.start]):
+            return True
+        if any(terms.at(group[0].start - back).has("except") for back in (1, 2)) and len(run) == 1:
+            return True
+    return False
+
+
+def _follows_a_refusal(group: list[Mention], terms: Terms) -> bool:
+    return any(terms.at(group[0].start - back).has("not", "unable", "except") for back in (1, 2))
+
+
+def _is_refused_before(group: list[Mention], terms: Terms, floor: int) -> bool:
+    """True of "pas le lundi" and "I'm busy all day on monday"."""
+    adjacent = True
+    for index in range(group[0].start - 1, max(floor, group[0].start - _REACH) - 1, -1):
+        term = terms[index]
+        if term.has("unable") or (adjacent and term.has("not", "except", "nor")):
+            return adjacent or not terms.at(group[-1].end).has("suits", "instead")
+        if adjacent and term.has("no") and _is_plural(terms[group[0].start]):
+            return True
+        if term.has(*_BREAKS, "and", "suits"):
+            return False
+        adjacent = adjacent and term.has(*_GLUE)
+    return False
+
+
+def _is_plural(term: Term) -> bool:
+    return term.text.endswith(("days", "ings", "noons", "ends"))
+
+
+def _refusal_after(group: list[Mention], terms: Terms, ceiling: int) -> int | None:
+    """The index of the words that refuse what precedes them: "demain je peux pas", "monday is no good"."""
+    end = group[-1].end
+    if terms.at(end).has("no") and terms.at(end + 1).has("stop", "edge", "but"):
+        return end
+    for index in range(end, min(ceiling, end + _REACH)):
+        term = terms[index]
+        if term.has("unable", "unsuitable"):
+            leads_on = ceiling < len(terms) and all(other.has(*_GLUE) for other in terms[index + 1 : ceiling])
+            if leads_on and term.has("unable") and not terms[ceiling].has("weekday", "relative"):
+                return None  # In "lundi je ne peux pas le matin", only the morning is refused.
+            return index
+        if term.has(*_BREAKS, "and", "suits", "because"):
+            break
+    return None
+
+
+def _refuse(group: list[Mention], day_wanted: bool, time_wanted: bool) -> list[Mention]:
+    """Refuse a group. Of a day with a time, refuse the time if the day still stands, and otherwise the day."""
+    days = [mention for mention in group if isinstance(mention.value, Days)]
+    times = [mention for mention in group if mention.is_time]
+    if not (days and times):
+        return [replace(mention, refused=True) for mention in group]
+    bounded = any(isinstance(mention.value, Hours) and mention.value.bound for mention in times)
+    if not day_wanted and (time_wanted or bounded):
+        return [replace(mention, refused=mention.is_time) for mention in group]
+    return [replace(mention, refused=True) for mention in days]

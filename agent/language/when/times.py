@@ -1,0 +1,154 @@
+"""Rules for times of day, and for the numbers that only look like one."""
+
+from agent.language.grammar import Grammar, Match, Term
+from agent.language.when.values import NOON, Clock, Hours, Meaning, Other, Setting, Shift
+
+TIMES: Grammar[Setting, Meaning] = Grammar()
+
+_LINKS = ("to", "dash", "and", "or")
+_DAY_WORDS = ("weekday", "relative", "month")
+_LONGEST_VISIT_HOURS = 6
+
+
+def ends_phrase(term: Term) -> bool:
+    """Whether a bare number may stand before this term. Before an unknown word it counts something: "3 cats"."""
+    return bool(term.tags) and not term.has("unit", "period", "h", "minutes")
+
+
+@TIMES.rule(
+    "number|ordinal|decimal|figures dash? unit",
+    "number to|dash|or|and number unit",
+    "number|decimal period|minutes",
+    "label number|decimal",
+    "number out_of number",
+    "title weekday|month|relative",
+    "since the|last|this? weekday|relative|part part?",
+    "since the? day month?",
+)
+def _quantity(match: Match, setting: Setting) -> Meaning | None:
+    is_a_time = "minutes" in match and match.after().has("past", "to_hour")
+    return None if is_a_time else Other.QUANTITY
+
+
+@TIMES.rule("anytime")
+def _anytime(match: Match, setting: Setting) -> Meaning:
+    return Other.ANYTIME
+
+
+@TIMES.rule("shift")
+def _shift(match: Match, setting: Setting) -> Meaning | None:
+    return None if match.after().has("relative", "this") else Shift(match["shift"])
+
+
+@TIMES.rule("part")
+def _part_of_day(match: Match, setting: Setting) -> Meaning | None:
+    if match.start == 0 and match.term("part").has("greeting") and match.after().has("stop") and match.after(2).text:
+        return None
+    return Hours.parse(match["part"])
+
+
+@TIMES.rule("hour h minute|fraction? meridiem?", "hour h and minute", "hour h less offset|fraction")
+def _french_time(match: Match, setting: Setting) -> Meaning | None:
+    if "minute" in match and match.after().has("unit", "month", "h"):
+        return None
+    return Other.QUANTITY if _is_duration(match) else _clock(match)
+
+
+def _is_duration(match: Match) -> bool:
+    if match.before().has("within", "since"):
+        return True
+    if match.number("hour") > _LONGEST_VISIT_HOURS or match.before().has("at") or match.after().has("part"):
+        return False
+    if match.before().has(*_DAY_WORDS, "part"):
+        return match.after().has("of")
+    return match.after().has("of", "lasting") or any(match.before(distance).has("lasting") for distance in (1, 2, 3))
+
+
+@TIMES.rule(
+    "clock h|oclock? meridiem?",
+    "hour oclock meridiem?",
+    "hour minute? meridiem",
+    "hour oh offset meridiem?",
+    "dotted|packed meridiem|h",
+    "hour? noon",
+    "noon fraction|minute",
+    "noon less offset|fraction",
+)
+def _marked_time(match: Match, setting: Setting) -> Meaning | None:
+    if "noon" in match and (match.number("hour", 12) != 12 or ("minute" in match and not ends_phrase(match.after()))):
+        return None
+    return _clock(match)
+
+
+@TIMES.rule("hour|clock letter")
+def _time_with_a_letter(match: Match, setting: Setting) -> Meaning | None:
+    glued = match.terms[match.start].end == match.term("letter").start
+    return _clock(match) if glued and not match.before().has("label") else None
+
+
+@TIMES.rule(
+    "fraction past|to_hour hour|noon oclock? meridiem?",
+    "offset minutes? past|to_hour hour|noon oclock? meridiem?",
+    "half hour meridiem?",
+)
+def _time_from_the_hour(match: Match, setting: Setting) -> Meaning | None:
+    if match.after().has("unit", "period", "month"):
+        return None
+    if "to_hour" in match and "offset" in match and "minutes" not in match:
+        offset, hour = match.number("offset"), match.number("hour", 12)
+        in_digits = match.term("offset").text.isdigit()
+        if offset % 5 or match.before().has("from", "between") or (offset < hour <= 12 and (in_digits or offset == 10)):
+            return None  # "10 to 12" is a range.
+    return _clock(match)
+
+
+@TIMES.rule("hour minute", "hour", "dotted", "packed")
+def _bare_time(match: Match, setting: Setting) -> Meaning | None:
+    """A number with no mark of its own is a time only where its neighbours say so."""
+    before, after, first = match.before(), match.after(), match.terms[match.start]
+    if not ends_phrase(after) or after.has("month", "of") or before.has("the"):
+        return None
+    announced = before.has("at") or after.has("part", "ish")
+    if first.has("article"):
+        return _clock(match) if not setting.french and (announced or "minute" in match) else None
+    if "packed" in match:
+        return _clock(match) if (announced or setting.expected) and match.number("packed") % 15 == 0 else None
+    likely = (
+        announced
+        or before.has("part", "after", "before", "until", "between", *_DAY_WORDS)
+        or after.has("weekday", "relative", "suits")
+        or _is_paired_with_a_time(match)
+        or ("minute" in match and (before.has("for", "edge") or not first.text.isdigit()))
+        or (before.has("proposal") and not setting.french)
+        or (setting.expected and match.number("hour", 1) > 0)
+    )
+    return _clock(match) if likely else None
+
+
+def _is_paired_with_a_time(match: Match) -> bool:
+    """True of the bare numbers in "2 or 3pm", "between 3 and 5" and "10am, no, 11"."""
+    if match.after().has(*_LINKS) and match.after(2).has("hour", "clock", "noon"):
+        marked = match.after(2).has("clock", "noon") or match.after(3).has("h", "meridiem", "oclock", "part")
+        return marked or match.before().has("from")
+    distance = 1
+    while distance < 6 and match.before(distance).has(*_LINKS, "correction", "stop", "not"):
+        distance += 1
+    other = match.before(distance)
+    if distance == 1 or not any(match.before(back).tags.keys() - {"stop"} for back in range(1, distance)):
+        return False
+    introduced = match.before(distance + 1).has("at", "between", "from", "weekday", "relative")
+    return other.has("meridiem", "h", "clock", "oclock") or (other.has("hour") and introduced)
+
+
+def _clock(match: Match) -> Clock | None:
+    whole = next((tag for tag in ("clock", "dotted", "packed") if tag in match), None)
+    hour, minute = divmod(match.number(whole), 60) if whole else (match.number("noon", match.number("hour")), 0)
+    minute += sum(match.number(tag) for tag in ("minute", "offset", "fraction", "half"))
+    if "less" in match or "to_hour" in match:
+        minute = -minute
+    half_day = next((match[tag] for tag in ("meridiem", "letter") if tag in match), None)
+    if half_day and hour <= 12:
+        hour = hour % 12 + (12 if half_day == "pm" else 0)
+    padded = match.terms[match.start].text.startswith("0")
+    settled = bool(half_day) or "noon" in match or padded or not 1 <= hour <= 12
+    return Clock((hour * 60 + minute) % (2 * NOON), settled)

@@ -1,0 +1,129 @@
+"""What a message can say about days and times."""
+
+import datetime as dt
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
+
+from agent.language.text import Span
+
+NOON = 12 * 60
+LAST_MINUTE = 24 * 60 - 1
+
+
+class Shift(StrEnum):
+    """A wish relative to what was last offered."""
+
+    EARLIER = "earlier"
+    LATER = "later"
+    OTHER_DAY = "other_day"
+    OTHER_TIME = "other_time"
+
+
+@dataclass(frozen=True, slots=True)
+class When:
+    """The days and times that one message asks for. All bounds are inclusive, and Monday is weekday 0.
+
+    `date` and `time` are set when one day, or one exact time, is wanted. `weekdays` is set when days were named by
+    weekday alone, so later weeks suit too; a single one also sets `date` to its next occurrence. A choice of dates
+    or of times ("le 12 ou le 14") is given as the range that covers them, less the dates in between.
+    """
+
+    date: dt.date | None = None
+    time: dt.time | None = None
+    first_day: dt.date | None = None
+    last_day: dt.date | None = None
+    weekdays: frozenset[int] = frozenset()
+    excluded_weekdays: frozenset[int] = frozenset()
+    excluded_dates: frozenset[dt.date] = frozenset()
+    excluded_times: frozenset[dt.time] = frozenset()
+    earliest: dt.time | None = None
+    latest: dt.time | None = None
+    anytime: bool = False
+    shift: Shift | None = None
+    spans: tuple[Span, ...] = ()
+
+    def __bool__(self) -> bool:
+        return self != When(spans=self.spans)
+
+    def allows(self, start: dt.datetime) -> bool:
+        """Whether a local start time meets everything that was said."""
+        day, time = start.date(), start.time()
+        return (
+            (day.weekday() in self.weekdays if self.weekdays else self.date in (None, day))
+            and self.time in (None, time)
+            and (self.first_day or day) <= day <= (self.last_day or day)
+            and (self.earliest or time) <= time <= (self.latest or time)
+            and day.weekday() not in self.excluded_weekdays
+            and day not in self.excluded_dates
+            and time not in self.excluded_times
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """What the rules know beyond the words that they match."""
+
+    today: dt.date
+    french: bool
+    day_first: bool
+    expected: bool
+    speaks_of_a_score: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Days:
+    """A date, a range of dates, or weekdays. `floating` marks "the 12th", whose month other words may still set."""
+
+    first: dt.date | None = None
+    last: dt.date | None = None
+    weekdays: frozenset[int] = frozenset()
+    floating: bool = False
+
+    @property
+    def date(self) -> dt.date | None:
+        return self.first if self.first == self.last else None
+
+
+@dataclass(frozen=True, slots=True)
+class Clock:
+    """An exact time in minutes from midnight. It is not `settled` while it could be morning or afternoon."""
+
+    minutes: int
+    settled: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Hours:
+    """A part of the day, in minutes from midnight. `bound` marks one given by a time, as in "after 5"."""
+
+    earliest: int = 0
+    latest: int = LAST_MINUTE
+    bound: bool = False
+
+    @classmethod
+    def parse(cls, written: str) -> "Hours":
+        """From a word list's "12:00-17:59"."""
+        earliest, latest = (int(time[:2]) * 60 + int(time[3:]) for time in written.split("-"))
+        return cls(earliest, latest)
+
+
+class Other(Enum):
+    ANYTIME = auto()
+    QUANTITY = auto()  # Matched only so that no other rule takes its number.
+
+
+Meaning = Days | Clock | Hours | Shift | Other
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A meaning and the terms, from `start` to `end`, that carry it."""
+
+    value: Meaning
+    start: int
+    end: int
+    refused: bool = False
+
+    @property
+    def is_time(self) -> bool:
+        return isinstance(self.value, Clock | Hours)
