@@ -79,7 +79,7 @@ def _streets(text: str, terms: Terms) -> Iterator[range]:
         end = _kind_first(text, terms, index) or _kind_last(terms, index)
         if end:
             end = _with_unit(terms, end)
-            yield range(index, end)
+            yield range(_from_unit(terms, index), end)
         index = end or index + 1
 
 
@@ -101,7 +101,10 @@ def _kind_first(text: str, terms: Terms, start: int) -> int | None:
     index = _after_house_number(terms, start) or start
     index += index > start and terms.at(index).text == ","
     kind = terms.at(index)
-    if not kind.has("kind_first") or (index == start and kind.tags["kind_first"] != "sure"):
+    if not kind.has("kind_first"):
+        return None
+    is_named_after = kind.tags["kind_first"] == "numbered" and terms.at(index + 1).has("particle")
+    if index == start and kind.tags["kind_first"] != "sure" and not is_named_after:
         return None
     first = index = index + 1 + (terms.at(index + 1).text == ".")
     while index - first < _MOST_NAME_WORDS:
@@ -133,6 +136,8 @@ def _kind_last(terms: Terms, start: int) -> int | None:
     end = None
     for index in range(first, first + _MOST_NAME_WORDS):
         term = terms.at(index)
+        if term.has("numbered_road") and terms.at(index + 1).has("number") and len(terms[index + 1].text) < 5:
+            return index + 2
         if term.has("kind_last") and index > first:
             end = index + 1
             if term.tags["kind_last"] == "sure":
@@ -142,6 +147,12 @@ def _kind_last(terms: Terms, start: int) -> int | None:
         ):
             break
     return end + terms.at(end).has("direction") if end else None
+
+
+def _from_unit(terms: Terms, start: int) -> int:
+    """Take in a leading "Flat 2,"."""
+    label = start - 1 - (terms.at(start - 1).text == ",")
+    return label - 1 if terms.at(label).has("number") and terms.at(label - 1).has("unit") else start
 
 
 def _with_unit(terms: Terms, end: int) -> int:
@@ -197,6 +208,10 @@ def _city(text: str, terms: Terms, street: range | None, code: range | None) -> 
     """The words between the street and the postcode, or else those right after the address."""
     if street and code and (between := _place(text, terms, street.stop, code.start)):
         return between
+    if code and not street:
+        for start in range(max(code.start - _MOST_CITY_WORDS, 1), code.start):
+            if terms[start - 1].has("in") and (named := _place(text, terms, start, code.start)):
+                return named
     last = max(part.stop for part in (street, code) if part)
     after = _place(text, terms, last, len(terms))
     if after and (text[terms[after.start].start].isupper() or terms.at(after.stop).text in ("", ",", ".")):

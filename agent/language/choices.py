@@ -104,6 +104,8 @@ def _rank(match: Match, count: int) -> int | None:
     before, after = match.before(), match.after()
     if before.has("possessive") or after.has("counted") or not (after.tags or "noun" in match):
         return None
+    if len(match.taken) == 1 and "number" not in match and after.has("subject"):
+        return None  # "First I need the price."
     if "position" in match:
         return {"first": 0, "last": count - 1, "penultimate": count - 2, "middle": 1 if count == 3 else None}[
             match["position"]

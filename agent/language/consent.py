@@ -45,28 +45,35 @@ def _refuses(terms: Terms, about: str) -> bool:
     return words.has("no", "negation", opposite) and not words.has("yes", "doubt")
 
 
-@_CLAUSES.rule("yes")
+@_CLAUSES.rule("sigh? yes", "yes pause? echo for_me?")
 def _plain_yes(match: Match, about: str) -> _Clause:
+    """An echo agrees after a yes, and could mean anything alone: "oui ça va"."""
     return _Clause.AGREEMENT
 
 
 @_CLAUSES.rule(
-    "subject? all? is? all|very? very? good very? for_me?",
-    "subject_is all|very? very? good very? for_me?",
-    "subject_is|is all|very? faint for_me?",
-    "subject all? is all|very? faint for_me?",
-    "all|very faint for_me?",
+    "subject? all? is? all|very? very? good very? for_me? very?",
+    "subject_is is? all|very? very? good very? for_me? very?",
+    "subject_is|is is? all|very? very? faint very? for_me?",
+    "subject all? is all|very? faint very? for_me?",
+    "all|very faint very? for_me?",
     "subject? all? very? will? suits very? good|faint|well? for_me?",
-    "yes for_me",
+    "subject_is the_right_one for_me?",
+    "subject is the_right_one for_me?",
+    "yes for_me|very",
 )
 def _approval(match: Match, about: str) -> _Clause:
     return _Clause.AGREEMENT
 
 
-@_CLAUSES.rule("lead? lead? proceed|book|move|cancel object? object? for_me?")
+@_CLAUSES.rule("lead? lead? proceed|book|move|cancel object? object|booking? for_me?")
 def _instruction(match: Match, about: str) -> _Clause | None:
     """An instruction agrees only if it asks for what was read back."""
-    fits = "proceed" in match or about in match or (about == "move" and "book" in match)
+    if about == "cancel":
+        # "I confirm the appointment" would keep it.
+        fits = "cancel" in match or ("proceed" in match and "booking" not in match)
+    else:
+        fits = "proceed" in match or "book" in match or about in match
     return _Clause.AGREEMENT if fits else None
 
 
@@ -75,7 +82,13 @@ def _courtesy(match: Match, about: str) -> _Clause:
     return _Clause.COURTESY
 
 
-@_CLAUSES.rule("see_you")
+@_CLAUSES.rule("link")
+def _link(match: Match, about: str) -> _Clause | None:
+    """A reply that stops at "ok and" has more to say."""
+    return None if match.after().has("edge") else _Clause.COURTESY
+
+
+@_CLAUSES.rule("keeps_the_visit")
 def _looking_forward(match: Match, about: str) -> _Clause | None:
     return None if about == "cancel" else _Clause.COURTESY
 

@@ -9,15 +9,15 @@ import phonenumbers
 from agent.language.addresses import Address, read_address
 from agent.language.grammar import read_terms
 from agent.language.names import Name, read_name
-from agent.language.text import Span
+from agent.language.text import Span, blank
 
 __all__ = ["Address", "Email", "Name", "Phone", "read_address", "read_email", "read_name", "read_phone"]
 
 _DIGIT_RUN = re.compile(
-    r"(?<![\w@/:])[+(]{0,2}[0-9]+(?:[ \u00a0\u202f.()-]{1,3}[0-9]+(?![0-9]*(?:[:/@]|h\b|h[0-9]|[ap]m)))*"
+    r"(?<![0-9@/])(?<![0-9]:)[+(]{0,2}[0-9]+(?:(?:/[0-9]{2}){4}|(?:(?!\. )[ \u00a0\u202f.()-]{1,3}[0-9]++(?![:/@]|h\b|h[0-9]|[ap]m))*)"
 )
 _NOT_A_PHONE = re.compile(
-    r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}[.-][0-9]{1,2}[.-][0-9]{4}|[0-9]{5}[ -][0-9]{1,4}|[0-9]{1,4}[ .]+[0-9]{5}"
+    r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}[.-][0-9]{1,2}[.-][0-9]{4}|[0-9]{5}[ -][0-9]{1,4}|[0-9]{1,4}[ .]+[0-9]{5}|[0-9]{2,3}0 ?- ?[1-9][0-9]{2}0"
 )
 _EMAIL = re.compile(r"(?<![\w.+%-])\w[\w.+%'-]{0,63} ?@ ?(?:[^\W_][\w-]{0,62}\.){1,6}[^\W\d_]{2,24}(?![\w@])")
 _FEWEST_DIGITS = 7
@@ -45,10 +45,17 @@ def read_phone(text: str, *, country: str) -> Phone | None:
 
     A number without a prefix is read as one of `country`, an ISO code such as "FR".
     """
-    runs = [run for run in _DIGIT_RUN.finditer(text) if sum(map(str.isdigit, run[0])) >= _FEWEST_DIGITS]
+    text = blank(text, (email.span() for email in _EMAIL.finditer(text)))
+    whole = text.strip()
+    runs = [run for run in _DIGIT_RUN.finditer(text) if _could_be_a_phone(run[0], is_alone=run[0] == whole)]
     phones = [phone for run in runs[-_MOST_CANDIDATES:] for phone in _phones(run, country.upper())]
     standing = [phones[index] for index in _standing(text, [phone.span for phone in phones])]
     return next((phone for phone in standing if phone.number), standing[0] if standing else None)
+
+
+def _could_be_a_phone(written: str, *, is_alone: bool) -> bool:
+    is_cut_short = is_alone and bool(re.match(r"\+|0[1-9][ .-][0-9]{2}(?![./-][0-9]{4})", written))
+    return is_cut_short or sum(map(str.isdigit, written)) >= _FEWEST_DIGITS
 
 
 def _phones(run: re.Match[str], country: str) -> Iterator[Phone]:
@@ -62,6 +69,8 @@ def _phones(run: re.Match[str], country: str) -> Iterator[Phone]:
     cuts += [(index, index + 1) for index, group in enumerate(groups) if len(group[0]) >= 10]
     if [len(group[0].strip("(")) for group in groups[:3]] == [3, 3, 4]:
         cuts.append((0, 3))
+    if len(groups) > 1 and len(groups[0][0]) <= 2 and groups[1][0].startswith("0"):
+        cuts.append((1, len(groups)))  # After a day of the month.
     for first, last in cuts:
         if first < last and (number := _e164(run[0][groups[first].start() : groups[last - 1].end()], country)):
             yield Phone(number, (run.start() + groups[first].start(), run.start() + groups[last - 1].end()))

@@ -1,6 +1,7 @@
 """A very small grammar: word lists tag a message's terms, and rules match sequences of tags."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
@@ -88,11 +89,14 @@ class Match:
     def __getitem__(self, tag: str) -> str:
         return self.term(tag).tags[tag]
 
+    def get(self, tag: str, default: str) -> str:
+        return self.term(tag).tags[tag] if tag in self.taken else default
+
     def term(self, tag: str) -> Term:
         return self.terms[self.start + self.taken.index(tag)]
 
     def number(self, tag: str, default: int = 0) -> int:
-        return int(self[tag]) if tag in self else default
+        return int(self.get(tag, str(default)))
 
     def before(self, distance: int = 1) -> Term:
         return self.terms.at(self.start - distance)
@@ -129,6 +133,10 @@ class Grammar(Generic[Context, Value]):
             return build
 
         return declare
+
+    def extended(self) -> "Grammar[Context, Value]":
+        """A grammar that starts with this one's rules."""
+        return deepcopy(self)
 
     def find(self, terms: Terms, context: Context) -> Iterator[tuple[Match, Value]]:
         """The matches from left to right, without overlap."""

@@ -67,7 +67,7 @@ class Lexicon:
 
 
 def load_lexicon(name: str, language: str) -> Lexicon:
-    """The list words/*/NAME.toml for a conversation in `language` ("fr", "fr-CA"). Any other language reads as English."""
+    """The list words/*/NAME.toml for a conversation in `language`. All but French read as English."""
     return _load(name, base_language(language))
 
 

@@ -25,6 +25,8 @@ def read_name(text: str, *, language: str, expected: bool = False) -> Name | Non
     and "je suis disponible jeudi" give None.
     """
     terms = read_terms(text, "names", language)
+    if in_two_parts := _first_and_last(text, terms, language):
+        return in_two_parts
     found = None
     for index, term in enumerate(terms):
         if term.has("naming", "presenting") and not terms.at(index - 1).has("not"):
@@ -35,6 +37,18 @@ def read_name(text: str, *, language: str, expected: bool = False) -> Name | Non
     if found is None and expected:
         return _bare_name(text, terms, language)
     return found
+
+
+def _first_and_last(text: str, terms: Terms, language: str) -> Name | None:
+    """A name given field by field: "prénom Luc, nom Besson"."""
+    fields = {term.tags["field"]: index for index, term in enumerate(terms) if term.has("field")}
+    runs = [
+        _words(text, terms, fields[field] + 1, language, sure=True) for field in ("first", "last") if field in fields
+    ]
+    if len(runs) < 2 or not all(runs):
+        return None
+    first, last = (_name(text, run, terms) for run in runs)
+    return Name(f"{first.text} {last.text}", (min(first.span + last.span), max(first.span + last.span)))
 
 
 def _bare_name(text: str, terms: Terms, language: str) -> Name | None:
@@ -73,6 +87,10 @@ def _can_be_in_a_name(text: str, terms: Terms, index: int, start: int, language:
     if index > start and text[previous.end : term.start] in ("-", "'", "’"):
         return True
     capitalised = _is_capitalised(text, term)
+    if capitalised and len(term.text) == 1 and term.text != "i":
+        mark, following = text[term.end : term.end + 1], text[term.end + 1 : term.end + 2]
+        if mark == "." or (mark in ("'", "’") and following.isupper() and not text.isupper()):
+            return True  # An initial, or the start of "N'Diaye".
     if term.has("particle"):
         following = terms.at(index + 1)
         leads_on = following.has("particle") or (following.text.isalpha() and not following.tags)
@@ -114,9 +132,15 @@ def _is_plausible(text: str, words: range, terms: Terms, opener: Term) -> bool:
         return False
     is_personal = opener.tags["presenting"] == "self"
     if _is_capitalised(text, first) and not text.isupper():
-        return is_personal or len(words) > 1
-    has_contact = following.has("number") or terms.at(words.stop + 1).has("number", "closing")
+        return is_personal or (len(words) > 1 and following.has("edge", "stop", "closing", "number"))
+    has_contact = any(term.has("contact") or _starts_a_phone(term) for term in (following, terms.at(words.stop + 1)))
     return len(words) in (2, 3) and (has_contact or (is_personal and following.has("edge", "stop")))
+
+
+def _starts_a_phone(term: Term) -> bool:
+    return term.text in ("+", "(") or (
+        term.text[:1].isdigit() and (term.text[0] == "0" or len(term.text) in (3, 10, 11, 12))
+    )
 
 
 def _name(text: str, words: range, terms: Terms) -> Name:

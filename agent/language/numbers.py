@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from text_to_num import text2num
+from text_to_num import text2num  # type: ignore[import-untyped]
 
 from agent.language.lexicon import Lexicon, load_lexicon
 from agent.language.text import Span, Token, tokenize

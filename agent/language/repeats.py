@@ -51,13 +51,13 @@ def read_repeat(text: str, *, language: str) -> Repeat | None:
     find the first day in what remains.
     """
     terms = read_terms(text, "repeats", language)
-    found = [(match, part) for match, part in _PARTS.find(terms, None) if not match.before().has("not")]
+    found = [(match, part) for match, part in _PARTS.find(terms, None) if not match.before().has("not", "busy")]
     rhythm = next((part for _, part in reversed(found) if isinstance(part, Repeat)), None)
     length = next((part for _, part in found if isinstance(part, _Length)), None)
-    visits = next((part.count for _, part in found if isinstance(part, _Visits)), None)
+    visits = next((part.count for _, part in found if isinstance(part, _Visits)), rhythm and rhythm.count)
     spans = tuple(_span(match) for match, _ in found)
     weekdays = _weekdays(terms)
-    if rhythm is None and weekdays and (length or any("weekdays" in match for match, _ in found)):
+    if rhythm is None and weekdays and any(_counts_weekdays(match) for match, _ in found):
         rhythm = Repeat()
     if rhythm is None:
         return None
@@ -70,6 +70,11 @@ def read_repeat(text: str, *, language: str) -> Repeat | None:
     return replace(rhythm, weekdays=weekdays, count=visits, spans=spans, times=times)
 
 
+def _counts_weekdays(match: Match) -> bool:
+    """True of "4 mondays" and of "lundi et jeudi pendant 5 semaines"."""
+    return "weekdays" in match or ("period" in match and any(match.before(back).has("weekday") for back in range(1, 7)))
+
+
 def _span(match: Match) -> Span:
     start, end = match.span
     return (start, match.terms[match.end - 2].end) if match.taken[-1] in ("weekday", "weekdays") else (start, end)
@@ -77,10 +82,11 @@ def _span(match: Match) -> Span:
 
 def _weekdays(terms: Terms) -> frozenset[int]:
     """The weekdays named, less those refused and the one that only says when to start."""
-    named, starts = set(), set()
+    named: set[int] = set()
+    starts: set[int] = set()
     for index, term in enumerate(terms):
         lead = Terms([terms.at(index - 1), terms.at(index - 2)])
-        if term.has("weekday") and not lead.has("not"):
+        if term.has("weekday") and not lead.has("not", "busy"):
             (starts if lead.has("starting") else named).add(int(term.tags["weekday"]))
     return frozenset(named or starts)
 
@@ -90,15 +96,22 @@ def _just_once(match: Match, _: None) -> Repeat | None:
     return None if match.after().has("per", "every", "rhythm") else Repeat(count=1)
 
 
-@_PARTS.rule("rhythm", "rhythm one_in number")
+@_PARTS.rule("times", "number visits")
+def _only_the_word_once(match: Match, _: None) -> Repeat | None:
+    alone = match.before().has("edge") and match.after().has("edge")
+    return Repeat(count=1) if alone and match.number("times", match.number("number")) == 1 else None
+
+
+@_PARTS.rule("rhythm", "number rhythm visits")
 def _named_rhythm(match: Match, _: None) -> Repeat | None:
-    return _every(match.number("number", 1), match["rhythm"])
+    rhythm = _every(1, match["rhythm"])
+    return replace(rhythm, count=match.number("number")) if rhythm and match.number("number") > 1 else rhythm
 
 
 @_PARTS.rule("every other|number|ordinal? period", "number? period|weekday one_in number")
 def _every_period(match: Match, _: None) -> Repeat | None:
     if "one_in" in match:
-        return _every(int(match.terms[match.end - 1].tags["number"]), match["period"] if "period" in match else "week")
+        return _every(int(match.terms[match.end - 1].tags["number"]), match.get("period", "week"))
     return _every(2 if "other" in match else match.number("number", match.number("ordinal", 1)), match["period"])
 
 

@@ -54,7 +54,7 @@ def close(word: str, known: str) -> bool:
     """Whether a folded word is `known` or a small typo of it.
 
     A repeated letter always passes ("jeudii"). Beyond that the first letter must be right, and the shorter the word,
-    the less is forgiven: two swapped letters from five letters, one edit from six, two edits from nine.
+    the less is forgiven: two swapped letters from five letters, one edit from six, and wrong doubling as well from eight.
     """
     if word[:1] != known[:1]:
         return False
@@ -64,8 +64,8 @@ def close(word: str, known: str) -> bool:
         return False
     if len(known) == 5:
         return sorted(word) == sorted(known) and OSA.distance(word, known) == 1
-    allowed = 1 if len(known) < 9 else 2
-    return OSA.distance(word, known, score_cutoff=allowed) <= allowed
+    slips = OSA.distance(word, known, score_cutoff=1)
+    return slips <= 1 or (len(known) >= 8 and OSA.distance(squeeze(word), squeeze(known), score_cutoff=1) <= 1)
 
 
 def squeeze(word: str) -> str:

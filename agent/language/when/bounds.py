@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import date
 
-from agent.language.grammar import Terms
+from agent.language.grammar import EDGE, Term, Terms
 from agent.language.when import dates
 from agent.language.when.dates import DAY
 from agent.language.when.values import LAST_MINUTE, NOON, Clock, Days, Hours, Meaning, Mention
@@ -45,8 +45,7 @@ def _complete(mentions: list[Mention], index: int, terms: Terms) -> Mention:
     mention = mentions[index]
     value = mention.value
     following = mentions[index + 1] if index + 1 < len(mentions) else None
-    gap = terms[mention.end : following.start] if following else []
-    partner = following.value if following and len(gap) == 1 and gap[0].has("to", "dash", "and", "or") else None
+    partner = following.value if following and _link(mention, following, terms).has("to", "dash", "and", "or") else None
     if isinstance(value, Days) and value.floating and value.date and isinstance(partner, Days) and partner.date:
         day = dates.valid_date(partner.date.year, partner.date.month, value.date.day)
         if day and day < partner.date and not partner.floating:
@@ -56,6 +55,14 @@ def _complete(mentions: list[Mention], index: int, terms: Terms) -> Mention:
         parts = [other.value for other in nearby if isinstance(other.value, Hours) and not _is_refused(other, terms)]
         return replace(mention, value=Clock(_settle(value.minutes, parts[0] if parts else None, partner), True))
     return mention
+
+
+def _link(left: Mention, right: Mention, terms: Terms) -> Term:
+    """The one word between two mentions, articles aside. In "du 12 au 15" it is the article."""
+    gap = [term for term in terms[left.end : right.start] if term.has("to") or not term.has("the")]
+    if not gap and terms[right.start].has("to"):
+        return terms[right.start]
+    return gap[0] if len(gap) == 1 else EDGE
 
 
 def _distance(one: Mention, other: Mention) -> int:
@@ -80,11 +87,9 @@ def _settle(minutes: int, part: Hours | None, partner: Meaning | None) -> int:
 
 
 def _as_range(left: Mention, right: Mention, terms: Terms, today: date) -> Mention | None:
-    gap = [term for term in terms[left.end : right.start] if term.has("to") or not term.has("the")]
+    link = _link(left, right, terms)
     between = any(terms.at(left.start - back).has("between") for back in (1, 2))
-    if not gap and terms[right.start].has("to"):
-        gap = [terms[right.start]]  # "au" is both the link and the article.
-    if len(gap) != 1 or not (gap[0].has("to", "dash", "until") or (between and gap[0].has("and"))):
+    if not (link.has("to", "dash", "until") or (between and link.has("and"))):
         return None
     one, other = left.value, right.value
     if isinstance(one, Clock) and isinstance(other, Clock):

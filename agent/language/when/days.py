@@ -12,7 +12,7 @@ from agent.language.when.times import TIMES, ends_phrase
 from agent.language.when.values import Days, Meaning, Other, Setting
 
 # Days and times compete for the same numbers, so they share one grammar.
-DAYS_AND_TIMES = TIMES
+DAYS_AND_TIMES = TIMES.extended()
 rule = DAYS_AND_TIMES.rule
 
 _TIME_MARKS = ("h", "meridiem", "oclock")
@@ -82,16 +82,25 @@ def _weekday_in_a_later_week(match: Match, setting: Setting) -> Meaning | None:
     "day dash|slash month",
 )
 def _day_and_month(match: Match, setting: Setting) -> Meaning | None:
-    if match.taken[0] == "stop" or (match.taken[-1] in ("day", "year") and match.after().has("unit", *_TIME_MARKS)):
+    if match.taken[0] == "stop" or _is_followed_by_its_unit(match):
         return None
     if match.term("month").has("doubtful") and not _reads_as_a_month(match):
         return None
     return _date(match.number("year") or None, match.number("month"), match.number("day"), setting.today)
 
 
+def _is_followed_by_its_unit(match: Match) -> bool:
+    """True of "in May 4 people" and "March 4 pm"."""
+    return (
+        match.terms[match.end - 1].has("number")
+        and match.taken[-1] != "month"
+        and match.after().has("unit", *_TIME_MARKS)
+    )
+
+
 def _reads_as_a_month(match: Match) -> bool:
     """False of "the first may be too early" and of "dix sept heures"."""
-    return not match.after().has("verb", "h", "unit", "period")
+    return match.taken[-1] != "month" or not match.after().has("verb", "h", "unit", "period")
 
 
 def _date(year: int | None, month: int, day: int, today: date) -> Meaning:
@@ -139,7 +148,8 @@ def _from_figures(parts: list[int], setting: Setting) -> Meaning:
 def _weekday_and_number(match: Match, setting: Setting) -> Meaning | None:
     """The next date that fits both. When none is near, "tuesday 10" is an hour and "tuesday the 10th" is the 10th."""
     after = match.after()
-    if not ends_phrase(after) or after.has("minute", "ish", "past", *_TIME_MARKS) > match.after(2).has(*_TIME_MARKS):
+    is_an_hour = after.has("minute", "ish", "past") and not match.after(2).has("h") and match.term("day").has("number")
+    if is_an_hour or after.has(*_TIME_MARKS) or not ends_phrase(after):
         return None
     first = dates.next_day_of_month(match.number("day"), setting.today)
     second = dates.next_day_of_month(match.number("day"), first + DAY)
@@ -162,7 +172,7 @@ def _day_of_the_month(match: Match, setting: Setting) -> Meaning | None:
         is_a_date = False
     else:
         shares_a_month = after.has("to", "dash", "or", "and") and match.after(3).has("month")
-        is_a_date = len(match.taken) > 1 or shares_a_month or (match.before().has("of") and after.has("to"))
+        is_a_date = len(match.taken) > 1 or shares_a_month or match.before().has("holds_article")
         is_a_date = is_a_date or (setting.expected and match.number("day") > 24)
     return on(dates.next_day_of_month(match.number("day"), setting.today), floating=True) if is_a_date else None
 
@@ -192,9 +202,11 @@ def _in_some_time(match: Match, setting: Setting) -> Meaning | None:
     return Days(day, None) if "few" in match or "about" in match else on(day)
 
 
-@rule("count|article period from|on relative|weekday")
+@rule("count|article? period from|on relative|weekday")
 def _some_time_from_a_day(match: Match, setting: Setting) -> Meaning | None:
-    if match["period"] == "month" or match.before().has("for", "lasting", "every"):
+    if match["period"] == "month" or match.before().has("for", "lasting", "every", "this", "next", "the"):
+        return None
+    if match.taken[0] == "period" and (match["period"] == "day" or "on" in match):
         return None
     if "weekday" in match:
         start = dates.next_weekday(match.number("weekday"), setting.today)
@@ -203,9 +215,11 @@ def _some_time_from_a_day(match: Match, setting: Setting) -> Meaning | None:
     return on(start + DAY * match.number("count", 1) * _PERIOD_DAYS[match["period"]])
 
 
-@rule("weekday within count|article period")
+@rule("weekday within count|article period", "within count|article period from_now? stop? on|the? weekday")
 def _weekday_in_some_weeks(match: Match, setting: Setting) -> Meaning | None:
     days = match.number("count", 1) * _PERIOD_DAYS.get(match["period"], 30)
+    if days < 7 or match["within"] == "by":
+        return None
     monday, _ = dates.week_of(setting.today + DAY * (14 if days == 15 else days))
     return on(monday + DAY * match.number("weekday"))
 
@@ -229,6 +243,13 @@ def _week_or_month(match: Match, setting: Setting) -> Meaning | None:
     if "section" in match and not ahead and "this" not in match:
         return Days(weekdays=frozenset(range(first, last + 1)))
     return Days(max(monday + DAY * first, setting.today), max(monday + DAY * last, setting.today))
+
+
+@rule("the? last period of the? this|next? period next_after?")
+def _last_day_of_a_month(match: Match, setting: Setting) -> Meaning | None:
+    periods = [term.tags["period"] for term in match.terms[match.start : match.end] if term.has("period")]
+    _, last = dates.month_of(setting.today + relativedelta(months=int("next" in match or "next_after" in match)))
+    return on(last) if periods == ["day", "month"] else None
 
 
 @rule("section? of? month year?")

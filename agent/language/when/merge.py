@@ -41,7 +41,8 @@ def _preferred(mentions: list[Mention], terms: Terms) -> list[Mention]:
         gap = Terms(terms[floor : mention.start])
         asks = gap.has(*_PREFERENCE) or terms.at(mention.end).has("suits", "instead") or (is_a_move and gap.has("to"))
         is_a_list = gap.has("or") or (len(gap) <= 3 and all(t.has("and", "stop", "slash", "the", "on") for t in gap))
-        if kept and is_a_list and not gap.has("correction"):
+        starts_a_clause = terms.at(mention.end).has("subject") and not gap.has("or", "and")
+        if kept and is_a_list and not (starts_a_clause or gap.has("correction")):
             kept.append(mention)
         elif asks or not (kept and (asked_for or gap.has("because"))):
             kept, asked_for = [mention], asks

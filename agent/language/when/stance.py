@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from agent.language.grammar import Term, Terms
-from agent.language.when.values import Days, Hours, Mention
+from agent.language.when.values import Days, Hours, Mention, Shift
 
 _GLUE = ("the", "on", "at", "of", "for", "this", "about", "during", "every", "filler")
 _BREAKS = ("stop", "edge", "but", "correction", "proposal", "request", "so")
@@ -12,7 +12,9 @@ _REACH = 6
 
 def weigh(mentions: list[Mention], terms: Terms) -> list[Mention]:
     """Mark the refused mentions. Those that stand together, as in "monday or tuesday morning", share one fate."""
-    groups = _groups(mentions, terms)
+    # "Trop tôt" is both a shift and the refusal of what stands before it, so shifts stay out of the groups.
+    shifts = [mention for mention in mentions if isinstance(mention.value, Shift)]
+    groups = _groups([mention for mention in mentions if not isinstance(mention.value, Shift)], terms)
     refusals = []
     floor = 0
     for index, group in enumerate(groups):
@@ -23,16 +25,16 @@ def weigh(mentions: list[Mention], terms: Terms) -> list[Mention]:
     wanted = [mention for group, refused in zip(groups, refusals, strict=True) if not refused for mention in group]
     day_wanted = any(isinstance(mention.value, Days) for mention in wanted)
     time_wanted = any(mention.is_time for mention in wanted)
-    weighed = []
+    weighed = [replace(shift, refused=terms.at(shift.start - 1).has("not")) for shift in shifts]
     for group, refused in zip(groups, refusals, strict=True):
         weighed += _refuse(group, day_wanted, time_wanted) if refused else group
-    return weighed
+    return sorted(weighed, key=lambda mention: mention.start)
 
 
 def _groups(mentions: list[Mention], terms: Terms) -> list[list[Mention]]:
     runs: list[list[Mention]] = []
     for mention in mentions:
-        if runs and all(term.has("and", "or", "nor", *_GLUE) for term in terms[runs[-1][-1].end : mention.start]):
+        if runs and all(term.has("and", "or", *_GLUE) for term in terms[runs[-1][-1].end : mention.start]):
             runs[-1].append(mention)
         else:
             runs.append([mention])
@@ -71,6 +73,10 @@ def _is_refused_before(group: list[Mention], terms: Terms, floor: int) -> bool:
     adjacent = True
     for index in range(group[0].start - 1, max(floor, group[0].start - _REACH) - 1, -1):
         term = terms[index]
+        if term.has("asking") and terms.at(group[-1].end).has("question"):
+            return False  # "C'est pas possible jeudi ?" asks for Thursday.
+        if adjacent and term.has("than") and index == floor > 0:
+            return True
         if term.has("unable") or (adjacent and term.has("not", "except", "nor")):
             return adjacent or not terms.at(group[-1].end).has("suits", "instead")
         if adjacent and term.has("no") and _is_plural(terms[group[0].start]):

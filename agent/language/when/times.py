@@ -19,6 +19,7 @@ def ends_phrase(term: Term) -> bool:
     "number|ordinal|decimal|figures dash? unit",
     "number to|dash|or|and number unit",
     "number|decimal period|minutes",
+    "within? count|article period ago",
     "label number|decimal",
     "number out_of number",
     "title weekday|month|relative",
@@ -45,6 +46,12 @@ def _part_of_day(match: Match, setting: Setting) -> Meaning | None:
     if match.start == 0 and match.term("part").has("greeting") and match.after().has("stop") and match.after(2).text:
         return None
     return Hours.parse(match["part"])
+
+
+@TIMES.rule("vague_part")
+def _early_or_late(match: Match, setting: Setting) -> Meaning | None:
+    beside_a_day = match.before().has("weekday", "relative") or match.after().has("weekday", "relative")
+    return Hours.parse(match["vague_part"]) if setting.expected or beside_a_day else None
 
 
 @TIMES.rule("hour h minute|fraction? meridiem?", "hour h and minute", "hour h less offset|fraction")
@@ -97,7 +104,7 @@ def _time_from_the_hour(match: Match, setting: Setting) -> Meaning | None:
     if "to_hour" in match and "offset" in match and "minutes" not in match:
         offset, hour = match.number("offset"), match.number("hour", 12)
         in_digits = match.term("offset").text.isdigit()
-        if offset % 5 or match.before().has("from", "between") or (offset < hour <= 12 and (in_digits or offset == 10)):
+        if offset % 5 or match.before().has("from", "between") or (in_digits and offset < hour <= 12):
             return None  # "10 to 12" is a range.
     return _clock(match)
 
@@ -106,7 +113,11 @@ def _time_from_the_hour(match: Match, setting: Setting) -> Meaning | None:
 def _bare_time(match: Match, setting: Setting) -> Meaning | None:
     """A number with no mark of its own is a time only where its neighbours say so."""
     before, after, first = match.before(), match.after(), match.terms[match.start]
-    if not ends_phrase(after) or after.has("month", "of") or before.has("the"):
+    if (
+        not (ends_phrase(after) or _is_firmly_announced(match))
+        or after.has("month", "of")
+        or before.has("the", "holds_article")
+    ):
         return None
     announced = before.has("at") or after.has("part", "ish")
     if first.has("article"):
@@ -115,8 +126,11 @@ def _bare_time(match: Match, setting: Setting) -> Meaning | None:
         return _clock(match) if (announced or setting.expected) and match.number("packed") % 15 == 0 else None
     likely = (
         announced
-        or before.has("part", "after", "before", "until", "between", *_DAY_WORDS)
+        or before.has("part", "after", "before", "from", "until", "between", "ordinal", *_DAY_WORDS)
+        or (before.text == "," and match.before(2).has("part", "ordinal", *_DAY_WORDS))
         or after.has("weekday", "relative", "suits")
+        or (after.has("on", "this", "next") and match.after(2).has("weekday", "the", "month", "part"))
+        or (before.has("about") and any(match.before(back).has("part", *_DAY_WORDS) for back in (2, 3)))
         or _is_paired_with_a_time(match)
         or ("minute" in match and (before.has("for", "edge") or not first.text.isdigit()))
         or (before.has("proposal") and not setting.french)
@@ -125,18 +139,25 @@ def _bare_time(match: Match, setting: Setting) -> Meaning | None:
     return _clock(match) if likely else None
 
 
+def _is_firmly_announced(match: Match) -> bool:
+    """After "monday at", or "at" alone in English, even a number before an unknown word is a time, unless it counts."""
+    after = match.after()
+    is_firm = match.before().has("firm_at") or (match.before().has("at") and match.before(2).has("weekday", "relative"))
+    return is_firm and not after.tags and not after.text.endswith("s")
+
+
 def _is_paired_with_a_time(match: Match) -> bool:
     """True of the bare numbers in "2 or 3pm", "between 3 and 5" and "10am, no, 11"."""
     if match.after().has(*_LINKS) and match.after(2).has("hour", "clock", "noon"):
         marked = match.after(2).has("clock", "noon") or match.after(3).has("h", "meridiem", "oclock", "part")
-        return marked or match.before().has("from")
+        return marked or match.before().has("unable")
     distance = 1
     while distance < 6 and match.before(distance).has(*_LINKS, "correction", "stop", "not"):
         distance += 1
     other = match.before(distance)
     if distance == 1 or not any(match.before(back).tags.keys() - {"stop"} for back in range(1, distance)):
         return False
-    introduced = match.before(distance + 1).has("at", "between", "from", "weekday", "relative")
+    introduced = match.before(distance + 1).has("at", "between", "from", "unable", "proposal", "weekday", "relative")
     return other.has("meridiem", "h", "clock", "oclock") or (other.has("hour") and introduced)
 
 
