@@ -37,7 +37,7 @@ bench: install
 check: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
 	$(CRENEAU) makemessages --check
 	home=$$(mktemp -d) && trap 'rm -rf "$$home"' EXIT && \

@@ -31,12 +31,12 @@ class Transport(kombu_pgmq.Transport):
         client._own_pool = True  # so that closing the transport closes the pool
         return client
 
-    def drain_events(self, connection: object, timeout: float | None = None) -> None:
+    def drain_events(self, connection: object, timeout: float | None = None, **kwargs: object) -> None:
         # A worker acknowledges tasks, and sees a request to stop, only between two calls. Celery's two seconds
         # would stall every burst that fills its prefetch buffer.
-        has_room = all(channel.qos.can_consume() for channel in self.channels)
+        has_room = all(channel.qos.can_consume() for channel in self.channels or [])
         longest = 1 if has_room else 0.02
-        super().drain_events(connection, min(timeout or longest, longest))
+        super().drain_events(connection, min(timeout or longest, longest))  # type: ignore[no-untyped-call]
 
 
 def install() -> None:
