@@ -9,7 +9,7 @@ from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from .hours import Week, public_holidays
-from .recurrence import Frequency
+from .recurrence import Frequency, Recurrence
 from .texts import Text, localize
 from .travel import Area
 
@@ -210,6 +210,10 @@ class Catalogue:
 
     def grid_minutes(self, service: Service) -> int:
         return service.grid_minutes or self.policy.grid_minutes
+
+    def discount_percent(self, recurrence: Recurrence | None) -> Decimal:
+        frequency = recurrence.frequency if recurrence else None
+        return self.discounts.get(frequency, Decimal(0)) if frequency else Decimal(0)
 
     def is_holiday(self, day: date) -> bool:
         return self.public_holidays and day in public_holidays(self.country, self.region, day.year)

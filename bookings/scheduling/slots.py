@@ -209,7 +209,13 @@ def _fitting(agenda: Agenda, starts: list[int], visit: Visit, roads: Roads | Non
     """The starts whose blocked time, and with `roads` the drive on each side, fit a gap of the agenda."""
     blocked, place = visit.blocked_seconds, visit.place
     fitting: list[int] = []
-    for index, (opens, closes) in enumerate(zip([-FOREVER, *agenda.ends], [*agenda.starts, FOREVER], strict=True)):
+    if not starts:
+        return fitting
+    # Gap n lies before block n. Only those from the first start to the last can matter.
+    first, last = bisect_right(agenda.ends, starts[0]), bisect_right(agenda.ends, starts[-1])
+    openings = [agenda.ends[first - 1] if first else -FOREVER, *agenda.ends[first:last]]
+    closings = [*agenda.starts[first : last + 1], FOREVER]
+    for index, (opens, closes) in enumerate(zip(openings, closings, strict=False), first):
         latest = closes - blocked
         if opens > latest:
             continue

@@ -1,9 +1,9 @@
 """When a customer would like to come."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 
-from .hours import minute_of_day
+from .hours import epoch, minute_of_day
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,6 +15,7 @@ class Wish:
     weekdays: frozenset[int] = frozenset(range(7))
     excluded_dates: frozenset[date] = frozenset()
     excluded_times: frozenset[time] = frozenset()
+    excluded_starts: frozenset[int] = frozenset()  # Epoch seconds.
     earliest: time = time.min
     latest: time = time.max
     around: time | None = None
@@ -27,7 +28,11 @@ class Wish:
             and day not in self.excluded_dates
             and self.earliest <= at <= self.latest
             and at not in self.excluded_times
+            and epoch(local_start) not in self.excluded_starts
         )
+
+    def within(self, first: date, last: date) -> "Wish":
+        return replace(self, first_day=max(self.first_day or first, first), last_day=min(self.last_day or last, last))
 
     def minutes_off(self, local_start: datetime) -> int:
         return 0 if self.around is None else abs(minute_of_day(local_start) - minute_of_day(self.around))

@@ -1,0 +1,135 @@
+from datetime import datetime, timedelta
+from typing import Any
+
+from bookings import geo
+from bookings.actors import Actor
+from bookings.contacts import Contact, clean_contact
+from bookings.models import Assignment, Booking, Customer
+from bookings.orders import (
+    NO_OVERRIDE,
+    NO_TERMS,
+    TO_BOOK,
+    CheckedOrder,
+    Order,
+    Override,
+    Terms,
+    check_audience,
+    check_order,
+    clean_instant,
+)
+from bookings.queries.availability import survey
+from bookings.queries.bookings import quote_columns, record_of, usual_technician
+from bookings.records import BookingRecord
+from bookings.scheduling.calendar import Placement, Visit
+
+from .assigning import assignments_for, find_placement, take_own_hold
+from .customers import match_customer, record_customer
+from .desk import Desk, locked_calendar
+from .receipts import Attempt
+
+
+def book(
+    *,
+    business_id: int,
+    actor: Actor,
+    order: Order,
+    start: datetime,
+    contact: Contact,
+    terms: Terms = NO_TERMS,
+    override: Override = NO_OVERRIDE,
+    idempotency_key: str = "",
+    notify: bool = True,
+) -> BookingRecord:
+    """Books one visit, and ends the actor's hold if they had one."""
+    start = clean_instant(start)
+    survey(business_id, order, start.date(), start.date())
+    with locked_calendar(business_id, actor) as desk:
+        catalogue = desk.catalogue
+        attempt = Attempt(desk, idempotency_key, "book", order, start, contact, terms, override)
+        if replayed := attempt.booking():
+            return replayed
+
+        contact = clean_contact(contact, country=catalogue.country, language=catalogue.language)
+        checked = check_order(
+            catalogue, order, actor, TO_BOOK, geocoded=geo.known_point(order.address), override=override
+        )
+        attempt.refuse_reuse()
+        check_audience(checked.service, actor)
+        terms.check_quote(catalogue, checked.quote)
+        return attempt.keep_booking(book_checked(desk, checked, contact, start, override=override, notify=notify))
+
+
+def book_checked(
+    desk: Desk,
+    checked: CheckedOrder,
+    contact: Contact,
+    start: datetime,
+    *,
+    override: Override = NO_OVERRIDE,
+    notify: bool = True,
+) -> BookingRecord:
+    catalogue = desk.catalogue
+    known = match_customer(desk, contact)
+    held = take_own_hold(desk, start)
+    search = desk.search(
+        checked.visit, [catalogue.local_date(start)], technician=checked.technician, waived=override.rules
+    )
+    usual = usual_technician(catalogue, [known.pk]) if known and not checked.technician else ""
+    placement = find_placement(desk, search, start, keep=held, usual=usual)
+
+    customer = record_customer(desk, known, contact, checked.address)
+    booking = Booking(**agreement_columns(desk, checked, contact, customer))
+    save_booking(
+        desk, booking, checked.visit, start, placement, notify=notify, new_customer=not known, **override.for_audit()
+    )
+    return record_of(catalogue, booking, placement)
+
+
+def request_columns(desk: Desk, checked: CheckedOrder, contact: Contact) -> dict[str, Any]:
+    address = checked.address
+    return {
+        "service_id": checked.service.id,
+        "answers": checked.answers,
+        "notes": checked.notes,
+        "contact_name": contact.name,
+        "contact_phone": contact.phone,
+        "contact_email": contact.email,
+        "language": contact.language,
+        "channel": desk.actor.channel,
+        **({"address_line": address.line, "postcode": address.postcode, "city": address.city} if address else {}),
+        **(checked.place._asdict() if checked.place else {}),
+    }
+
+
+def agreement_columns(desk: Desk, checked: CheckedOrder, contact: Contact, customer: Customer) -> dict[str, Any]:
+    return {
+        **request_columns(desk, checked, contact),
+        **quote_columns(checked.quote),
+        "customer_id": customer.pk,
+        "service_name": checked.service.name,
+        "buffer_minutes": checked.service.buffer_minutes,
+        "arrival_window_minutes": checked.service.arrival_window_minutes,
+    }
+
+
+def save_booking(
+    desk: Desk, booking: Booking, visit: Visit, start: datetime, placement: Placement, **event_data: object
+) -> None:
+    """Writes a new booking whose placement has been checked under this lock."""
+    booking.start_at, booking.end_at = start, start + timedelta(minutes=visit.minutes)
+    booking.technician_id = desk.catalogue.technician_by_key[placement.crew[0]].id
+    booking.save()
+    Assignment.objects.bulk_create(assignments_for(desk.catalogue, visit, start, placement, booking=booking))
+    desk.emit(
+        "booking.created",
+        booking.pk,
+        reference=booking.reference,
+        sequence=booking.sequence,
+        customer_id=booking.customer_id,
+        service=visit.service.key,
+        start=start,
+        crew=placement.crew,
+        room=placement.room,
+        price=booking.price,
+        **event_data,
+    )

@@ -1,0 +1,77 @@
+"""Proves that someone is a customer on record, by a code sent to the contact that the business already has."""
+
+import secrets
+from datetime import timedelta
+
+from django.utils import timezone
+from django.utils.crypto import constant_time_compare
+from django.utils.translation import gettext as _
+
+from bookings.actors import Actor, Proof
+from bookings.contacts import parse_email, parse_phone
+from bookings.errors import Invalid
+from bookings.models import Customer, Verification
+from bookings.outbox import emit
+from bookings.tenancy import scope
+
+from .desk import locked_calendar
+
+CODE_LASTS = timedelta(minutes=10)
+PROOF_LASTS = timedelta(hours=2)
+MOST_TRIES = 5
+MOST_CODES_AN_HOUR = 5
+
+
+def request_code(*, business_id: int, actor: Actor, contact: str, language: str = "") -> str:
+    """`contact` is a phone number or an e-mail address. Returns a token whether or not any customer has it."""
+    with locked_calendar(business_id, actor) as desk:
+        given = parse_email(contact) if "@" in contact else parse_phone(contact, desk.catalogue.country)
+        if given is None:
+            raise Invalid({"contact": _("Enter a phone number or an e-mail address.")})
+        destination = _destination(given)
+        recent = Verification.objects.filter(destination=destination, created_at__gt=desk.now - timedelta(hours=1))
+        # Without a cap, five tries a code would add up to any number of guesses.
+        if destination and recent.count() >= MOST_CODES_AN_HOUR:
+            destination = ""
+        code = f"{secrets.randbelow(10**6):06}"
+        row = Verification.objects.create(
+            destination=destination, code=code, language=language or desk.catalogue.language
+        )
+        desk.emit("verification.requested", row.pk, notify=bool(destination))
+        return row.token
+
+
+def check_code(*, business_id: int, actor: Actor, token: str, code: str) -> Proof:
+    """Raises the same `Invalid` for a wrong, spent or expired code as for a contact that nobody has."""
+    now = timezone.now()
+    with scope(business_id):
+        usable = Verification.objects.filter(created_at__gt=now - CODE_LASTS, tries__lt=MOST_TRIES)
+        row = usable.select_for_update().filter(token=token).first() if token.isprintable() else None
+        if row and row.destination and constant_time_compare(row.code, "".join(filter(str.isdecimal, code))):
+            usable.filter(pk=row.pk).update(verified_at=row.verified_at or now)
+            emit("verification.passed", row.pk, actor)
+            return proof_for(row.destination)
+        if row:
+            usable.filter(pk=row.pk).update(tries=row.tries + 1)
+    # Outside the transaction, so that the failed try stays counted.
+    raise Invalid({"code": _("This code is wrong or has expired. Check it, or ask for a new one.")})
+
+
+def find_proof(business_id: int, token: str) -> Proof | None:
+    """The proof behind a token whose code was given lately."""
+    with scope(business_id):
+        passed = Verification.objects.filter(verified_at__gt=timezone.now() - PROOF_LASTS)
+        row = passed.filter(token=token).first() if token.isprintable() else None
+        return proof_for(row.destination) if row else None
+
+
+def proof_for(contact: str) -> Proof:
+    """For a contact that has been proved. Needs a scope."""
+    customers = Customer.objects.filter(**{"email" if "@" in contact else "phone": contact})
+    return Proof(contact, frozenset(customers.values_list("id", flat=True)))
+
+
+def _destination(given: str) -> str:
+    """The oldest record wins, so a stranger who books with this phone number cannot divert its codes."""
+    customers = Customer.objects.filter(**{"email" if "@" in given else "phone": given}).exclude(email="")
+    return customers.order_by("id").values_list("email", flat=True).first() or ""

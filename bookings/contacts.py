@@ -1,0 +1,119 @@
+"""Names, phone numbers, e-mail addresses and postal addresses, in the one form in which they are stored."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, replace
+
+import phonenumbers
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.utils.translation import gettext as _
+
+from .errors import Invalid
+
+LANGUAGES = ("en", "fr")
+
+
+@dataclass(frozen=True)
+class Contact:
+    """The details given with a request. Only staff, or that customer once verified, may name a `customer_id`."""
+
+    name: str
+    phone: str = ""
+    email: str = ""
+    language: str = ""
+    customer_id: int | None = None
+
+
+@dataclass(frozen=True)
+class PostalAddress:
+    line: str
+    postcode: str
+    city: str = ""
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, (self.line, f"{self.postcode} {self.city}".strip())))
+
+
+def plain_text(text: str) -> str:
+    """Without what PostgreSQL or a terminal cannot take: control characters and lone surrogates."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "", text).strip()
+
+
+def one_line(text: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(plain_text(" ".join(text.split())).split()))
+
+
+def name_key(name: str) -> str:
+    """The same value for "Élise Saint-Léger" and "elise saint leger"."""
+    letters = "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))
+    return " ".join(re.findall(r"\w+", letters.replace("œ", "oe").replace("æ", "ae"))) or letters
+
+
+def parse_phone(text: str, country: str) -> str | None:
+    """E.164, or None if it is not a number that could be called."""
+    try:
+        number = phonenumbers.parse(text, country)
+    except phonenumbers.NumberParseException:
+        return None
+    if not phonenumbers.is_valid_number(number):
+        return None
+    return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
+
+
+def parse_email(text: str) -> str | None:
+    email = text.strip().lower()
+    try:
+        validate_email(email)
+    except ValidationError:
+        return None
+    return email if len(email) <= 254 and email.isprintable() else None
+
+
+def clean_contact(contact: Contact, *, country: str, language: str) -> Contact:
+    """`country` reads national numbers, and `language` is the business's own."""
+    name = one_line(contact.name)
+    phone = parse_phone(contact.phone, country) if contact.phone.strip() else ""
+    email = parse_email(contact.email) if contact.email.strip() else ""
+    errors = {}
+    if not name:
+        errors["customer.name"] = _("Enter a name.")
+    elif len(name) > 200:
+        errors["customer.name"] = _too_long(200)
+    if phone is None:
+        errors["customer.phone"] = _("This is not a complete phone number.")
+    if email is None:
+        errors["customer.email"] = _("This is not an e-mail address.")
+    if phone == email == "":
+        errors["customer.phone"] = _("Enter a phone number or an e-mail address.")
+    if errors:
+        raise Invalid(errors)
+    spoken = contact.language[:2]
+    return replace(
+        contact, name=name, phone=phone or "", email=email or "", language=spoken if spoken in LANGUAGES else language
+    )
+
+
+def clean_address(address: PostalAddress | None, *, line_required: bool) -> PostalAddress:
+    if address is None:
+        raise Invalid({"address": _("This service needs an address.")})
+    cleaned = PostalAddress(one_line(address.line), one_line(address.postcode).upper(), one_line(address.city))
+    limits = {"line": 200, "postcode": 16, "city": 100}
+    errors = {f"address.{part}": _too_long(most) for part, most in limits.items() if len(getattr(cleaned, part)) > most}
+    if line_required and not cleaned.line:
+        errors["address.line"] = _("Enter the street address.")
+    if not cleaned.postcode:
+        errors["address.postcode"] = _("Enter the postcode.")
+    if errors:
+        raise Invalid(errors)
+    return cleaned
+
+
+def clean_notes(notes: str, *, field: str = "notes", most: int = 2000) -> str:
+    if len(notes) > most:
+        raise Invalid({field: _too_long(most)})
+    return plain_text(notes)
+
+
+def _too_long(most: int) -> str:
+    return _("Use %(most)d characters at most.") % {"most": most}

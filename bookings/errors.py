@@ -1,0 +1,96 @@
+"""Every refusal has a stable code and a message in the active language. Each entrance renders them in one place."""
+
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+
+from django.utils.translation import gettext as _
+
+from .scheduling.series import Occurrence
+
+
+class Problem(Exception):
+    """`reason` narrows `code` down, for programs: "grid" within "not_bookable", for instance."""
+
+    code: str
+    status: int
+
+    def __init__(self, message: str, *, reason: str = "") -> None:
+        super().__init__(message)
+        self.message = message
+        self.reason = reason
+
+
+class Invalid(Problem):
+    """`errors` is by field; nested ones are written "customer.phone" or "answers.area"."""
+
+    code = "invalid"
+    status = 400
+
+    def __init__(self, errors: Mapping[str, str]) -> None:
+        super().__init__(" ".join(dict.fromkeys(errors.values())))
+        self.errors = dict(errors)
+
+
+class Forbidden(Problem):
+    code = "forbidden"
+    status = 403
+
+    def __init__(self, message: str = "") -> None:
+        super().__init__(message or _("Only the office can do this."))
+
+
+class NotFound(Problem):
+    """The same for another business's object as for a missing one."""
+
+    code = "not_found"
+    status = 404
+
+    def __init__(self, message: str = "") -> None:
+        super().__init__(message or _("This does not exist."))
+
+
+class NotBookable(Problem):
+    code = "not_bookable"
+    status = 422
+
+
+class TermsChanged(NotBookable):
+    def __init__(self) -> None:
+        super().__init__(_("This booking has changed in the meantime. Check it and try again."), reason="terms_changed")
+
+
+class PriceChanged(Problem):
+    code = "price_changed"
+    status = 422
+
+    def __init__(self, price: Decimal, worded: str) -> None:
+        super().__init__(_("The price is now %(price)s. Confirm again if it suits you.") % {"price": worded})
+        self.price = price
+
+
+class IdempotencyMismatch(Problem):
+    code = "idempotency_mismatch"
+    status = 422
+
+    def __init__(self) -> None:
+        super().__init__(_("This idempotency key was used for a different request. Use a new key."))
+
+
+class SlotTaken(Problem):
+    code = "slot_taken"
+    status = 409
+
+
+class SeriesClash(SlotTaken):
+    def __init__(self, clashes: Sequence[Occurrence], days: str) -> None:
+        message = _("These dates are not free: %(days)s. Choose another time for each, or skip it.") % {"days": days}
+        super().__init__(message, reason="series_clash")
+        self.clashes = clashes
+
+
+class CalendarBusy(Problem):
+    code = "unavailable"
+    status = 503
+
+    def __init__(self) -> None:
+        super().__init__(_("The calendar is busy. Nothing was changed; try again in a moment."))

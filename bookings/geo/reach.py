@@ -1,0 +1,29 @@
+"""When an outside service may be called."""
+
+import logging
+import time
+
+from django.conf import settings
+
+from bookings.tenancy import in_scope
+
+TIMEOUT_SECONDS = 2
+PAUSE_SECONDS = 30
+
+logger = logging.getLogger(__name__)
+_paused_until: dict[str, float] = {}
+
+
+def is_reachable() -> bool:
+    return may_call(settings.GEOCODER_URL) or may_call(settings.OSRM_URL)
+
+
+def may_call(url: str) -> bool:
+    return bool(url) and not in_scope() and time.monotonic() >= _paused_until.get(url, 0)
+
+
+def pause(url: str, error: Exception) -> None:
+    """A service that is down would otherwise add its time limit to every request."""
+    # Only the error's class: its text can hold the customer's address.
+    logger.warning("%s failed with %s; using estimates for %d s", url, type(error).__name__, PAUSE_SECONDS)
+    _paused_until[url] = time.monotonic() + PAUSE_SECONDS

@@ -1,0 +1,3 @@
+from bookings.outbox import Subscriber
+
+ALL: list[Subscriber] = []

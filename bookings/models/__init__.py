@@ -1,0 +1,33 @@
+"""Tables and their constraints, one file a subject."""
+
+from . import appearance as appearance
+from . import messages as messages
+from .assignments import Assignment as Assignment
+from .assignments import Hold as Hold
+from .bookings import Booking as Booking
+from .businesses import Business as Business
+from .businesses import Language as Language
+from .customers import Address as Address
+from .customers import Customer as Customer
+from .customers import Verification as Verification
+from .geo import GeocodedAddress as GeocodedAddress
+from .geo import RoutedLeg as RoutedLeg
+from .members import ApiKey as ApiKey
+from .members import Membership as Membership
+from .outbox import Event as Event
+from .outbox import Job as Job
+from .outbox import Receipt as Receipt
+from .series import Series as Series
+from .series import SeriesGap as SeriesGap
+from .services import Faq as Faq
+from .services import Option as Option
+from .services import Postcode as Postcode
+from .services import Question as Question
+from .services import Service as Service
+from .technicians import ExtraHours as ExtraHours
+from .technicians import Room as Room
+from .technicians import Skill as Skill
+from .technicians import Technician as Technician
+from .technicians import TimeOff as TimeOff
+from .technicians import WorkingHours as WorkingHours
+from .waitlist import WaitlistEntry as WaitlistEntry

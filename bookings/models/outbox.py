@@ -1,0 +1,74 @@
+"""What happened, and the work that is still owed for it. None of these rows holds a customer's personal values."""
+
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from bookings.tenancy.constraints import SameBusiness
+from bookings.tenancy.tables import TenantModel
+
+from .businesses import Business
+
+
+class Event(TenantModel):
+    """`kind` is "subject.verb", such as "booking.moved", and `subject_id` the id of that subject's row."""
+
+    kind = models.CharField(max_length=64)
+    subject_id = models.BigIntegerField(null=True)
+    actor_kind = models.CharField(max_length=16)
+    actor_id = models.BigIntegerField(null=True)
+    channel = models.CharField(max_length=16)
+    data = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.subject_id}"
+
+
+class Job(models.Model):
+    """Work owed to one subscriber; deleted once done. Global, so that one query finds what is due."""
+
+    business = models.ForeignKey(Business, models.CASCADE, related_name="+")
+    subscriber = models.CharField(max_length=64)
+    event = models.ForeignKey(Event, models.CASCADE, null=True, related_name="+")
+    subject_id = models.BigIntegerField(null=True)
+    # A claim pushes this forward by the lease, so the job of a dead worker falls due again by itself.
+    due_at = models.DateTimeField()
+    # What a timer was set for. Setting the same one twice adds nothing.
+    timer_at = models.DateTimeField(null=True)
+    attempts = models.PositiveIntegerField(default=0)
+    last_error = models.CharField(max_length=100, blank=True)
+    gave_up_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["due_at", "id"], name="job_by_due_time", condition=Q(gave_up_at=None))]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["business", "subscriber", "subject_id", "timer_at"],
+                condition=Q(timer_at__isnull=False),
+                nulls_distinct=False,
+                name="timer_once",
+            ),
+            SameBusiness(field="event", name="job_event_same_business"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.subscriber} {self.pk}"
+
+
+class Receipt(TenantModel):
+    """The outcome of a request that came with an idempotency key. The key and the request are hashed."""
+
+    key = models.CharField(max_length=64)
+    fingerprint = models.CharField(max_length=64)
+    subject = models.CharField(max_length=16)
+    reference = models.CharField(max_length=40)
+    outcome = models.JSONField(default=dict)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["business", "key"], name="receipt_key")]
+
+    def __str__(self) -> str:
+        return self.reference

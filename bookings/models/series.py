@@ -1,0 +1,58 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from bookings.scheduling.recurrence import MonthlyBy, Recurrence, Unit
+from bookings.tenancy.tables import TenantModel
+
+from .agreements import Agreement
+from .technicians import Technician
+
+
+class Series(Agreement):
+    """The rule, from `first_day` on. Visits before a change of "this and the following" keep their own times."""
+
+    technician = models.ForeignKey(Technician, models.RESTRICT, related_name="+", verbose_name=_("technician"))
+    technician_required = models.BooleanField(_("asked for by name"), default=False)
+    first_day = models.DateField(_("first day"))
+    wall_time = models.TimeField(_("time"))
+    unit = models.CharField(max_length=5)
+    interval = models.PositiveSmallIntegerField()
+    weekdays = models.JSONField(default=list)
+    monthly_by = models.CharField(max_length=7)
+    count = models.PositiveSmallIntegerField(_("number of visits"), null=True)
+    waived = models.JSONField(default=list)
+    booked_until = models.DateField(_("booked until"))
+    ended_at = models.DateTimeField(_("ended"), null=True)
+
+    class Meta:
+        verbose_name = _("recurring booking")
+        verbose_name_plural = _("recurring bookings")
+        constraints = [models.UniqueConstraint(fields=["business", "reference"], name="series_reference")]
+
+    @property
+    def recurrence(self) -> Recurrence:
+        return Recurrence(
+            unit=Unit(self.unit),
+            interval=self.interval,
+            weekdays=frozenset(self.weekdays),
+            monthly_by=MonthlyBy(self.monthly_by),
+            count=self.count,
+        )
+
+
+class SeriesGap(TenantModel):
+    """A date of a series with no visit: skipped by choice, or found taken and waiting for the office."""
+
+    series = models.ForeignKey(Series, models.CASCADE, related_name="gaps", verbose_name=_("recurring booking"))
+    day = models.DateField(_("day"))
+    rule = models.CharField(max_length=16, blank=True)
+    settled = models.BooleanField(_("dealt with"), default=False)
+
+    class Meta:
+        verbose_name = _("date without a visit")
+        verbose_name_plural = _("dates without a visit")
+        ordering = ["day"]
+        constraints = [models.UniqueConstraint(fields=["series", "day"], name="series_gap_once")]
+
+    def __str__(self) -> str:
+        return str(self.day)

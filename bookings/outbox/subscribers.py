@@ -1,0 +1,45 @@
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+
+from bookings.models import Event
+
+
+@dataclass(frozen=True)
+class Work:
+    """What a handler is given. `subject_id` is the event's, or the one that a timer was set for."""
+
+    business_id: int
+    event: Event | None
+    subject_id: int | None
+    attempt: int
+
+
+def _no_event(event: Event) -> bool:
+    return False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Subscriber:
+    """`handle` runs outside any transaction, at least once, and is tried again if it raises.
+
+    Jobs store `name`, so it must outlive a release. `wants` runs inside the writer's transaction and makes no query.
+    """
+
+    name: str
+    handle: Callable[[Work], None]
+    wants: Callable[[Event], bool] = _no_event
+    most_attempts: int | None = None
+    longest_wait: timedelta = timedelta(minutes=1)
+    on_giving_up: Callable[[Work], None] | None = None
+
+    def wait_after(self, attempt: int) -> timedelta:
+        return min(timedelta(seconds=5 << min(attempt - 1, 20)), self.longest_wait)
+
+
+SUBSCRIBERS: dict[str, Subscriber] = {}
+
+
+def subscribe(*subscribers: Subscriber) -> None:
+    """Call from `AppConfig.ready()`."""
+    SUBSCRIBERS.update({subscriber.name: subscriber for subscriber in subscribers})

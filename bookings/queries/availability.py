@@ -1,0 +1,123 @@
+"""Prices and free slots, for an order or a move. Call these outside a scope, so that addresses can be looked up."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date, timedelta
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from bookings import geo
+from bookings.actors import Actor
+from bookings.errors import Invalid, NotFound
+from bookings.models import Booking
+from bookings.orders import (
+    TO_ESTIMATE,
+    TO_QUOTE,
+    Move,
+    Order,
+    check_day,
+    check_order,
+    check_technician,
+    needs_to_list,
+)
+from bookings.refusals import worded
+from bookings.scheduling.quotes import Quote
+from bookings.scheduling.ranking import best_slots
+from bookings.scheduling.recurrence import Recurrence
+from bookings.scheduling.slots import Search, Slot, list_slots
+from bookings.scheduling.wishes import Wish
+from bookings.tenancy import scope
+
+from .bookings import find_record, usual_technician
+from .calendar import Viewpoint, load_calendar
+from .catalogue import catalogue_of
+
+MOST_DAYS = 62
+
+
+def get_quote(
+    business_id: int, order: Order, *, actor: Actor, partial: bool = False, recurrence: Recurrence | None = None
+) -> Quote:
+    """With `partial`, the price so far. With `recurrence`, the price of each visit of a series."""
+    geo.locate(business_id, order.address)
+    with scope(business_id):
+        catalogue = catalogue_of(business_id)
+        return check_order(
+            catalogue,
+            order,
+            actor,
+            TO_ESTIMATE if partial else TO_QUOTE,
+            geocoded=geo.known_point(order.address),
+            discount_percent=catalogue.discount_percent(recurrence),
+        ).quote
+
+
+def free_slots(business_id: int, wanted: Order | Move, first: date, last: date, *, actor: Actor) -> list[Slot]:
+    """Every free slot on those local days, both included, in order of time."""
+    check_day(first, "from")
+    check_day(last, "to")
+    if last < first:
+        raise Invalid({"to": _("The last day is before the first.")})
+    if (last - first).days >= MOST_DAYS:
+        raise Invalid({"to": _("Ask for %(most)d days at most.") % {"most": MOST_DAYS}})
+    with _searching(business_id, wanted, first, last, actor) as (search, _usual):
+        return list_slots(search, first, last)
+
+
+def ranked_slots(business_id: int, wanted: Order | Move, wish: Wish, *, actor: Actor, count: int = 3) -> list[Slot]:
+    """The best slots within the wish, the best first. Each names the crew that would take it."""
+    catalogue = catalogue_of(business_id)
+    today = catalogue.local_date(timezone.now())
+    horizon = today + timedelta(days=catalogue.policy.horizon_days)
+    first, last = min(max(wish.first_day or today, today), horizon), max(min(wish.last_day or horizon, horizon), today)
+    # Most wishes are met within days, so the far calendar is read only when the near one has nothing.
+    for until in sorted({min(first + timedelta(days=14), last), last}):
+        with _searching(business_id, wanted, first, until, actor) as (search, usual):
+            if slots := best_slots(search, wish.within(first, until), usual=usual, count=count):
+                return slots
+    return []
+
+
+def survey(business_id: int, wanted: Order | Move, first: date, last: date) -> None:
+    """Fetches what the geocoder and the routing server know, before any transaction or lock is taken."""
+    if not geo.is_reachable():
+        return
+    address = wanted.address if isinstance(wanted, Order) else None
+    geo.locate(business_id, address)
+    with scope(business_id):
+        catalogue = catalogue_of(business_id)
+        if isinstance(wanted, Move):
+            booking = (
+                Booking.objects.filter(reference=wanted.reference).first() if wanted.reference.isprintable() else None
+            )
+            if booking is None:
+                raise NotFound
+            place = booking.place
+        else:
+            place = address and (geo.known_point(address) or catalogue.travel.point(address.postcode))
+    if place:
+        geo.route(business_id, place, first, last)
+
+
+@contextmanager
+def _searching(
+    business_id: int, wanted: Order | Move, first: date, last: date, actor: Actor
+) -> Iterator[tuple[Search, str]]:
+    """The search and the technician to favour. The transaction has ended before the caller sweeps."""
+    survey(business_id, wanted, first, last)
+    now = timezone.now()
+    with scope(business_id):
+        catalogue = catalogue_of(business_id)
+        if isinstance(wanted, Move):
+            record = find_record(catalogue, wanted.reference)
+            check_technician(catalogue, wanted.technician)
+            record.check_movable(catalogue, actor, now)
+            visit, usual, ignored = record.visit(catalogue), record.technician, [record.id]
+        else:
+            geocoded = geo.known_point(wanted.address)
+            visit = check_order(catalogue, wanted, actor, needs_to_list(wanted), geocoded=geocoded).visit
+            usual, ignored = usual_technician(catalogue, actor.customer_ids), []
+        calendar = load_calendar(catalogue, visit, first, last, Viewpoint(now, actor.visitor, ignored))
+    with worded(catalogue, visit.service):
+        yield Search(catalogue, calendar, visit, now, wanted.technician), usual

@@ -1,0 +1,101 @@
+"""A business's catalogue, kept in each process until its version changes."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import fields
+from functools import lru_cache
+from typing import Any, TypeVar
+from uuid import UUID
+
+from django.db.models import Model
+
+from bookings import models
+from bookings.errors import NotFound
+from bookings.scheduling import catalogue as plain
+from bookings.scheduling.catalogue import Catalogue
+from bookings.scheduling.recurrence import Frequency
+from bookings.scheduling.travel import Area, Point
+from bookings.tenancy import scope
+
+_Plain = TypeVar("_Plain")
+_Row = TypeVar("_Row", bound=Model)
+
+
+def catalogue_of(business_id: int) -> Catalogue:
+    return _current(pk=business_id)
+
+
+def catalogue_by_slug(slug: str) -> Catalogue:
+    if not slug.isprintable():
+        raise NotFound
+    return _current(slug=slug)
+
+
+def _current(**lookup: object) -> Catalogue:
+    for business_id, version in models.Business.objects.filter(**lookup).values_list("id", "catalogue_version"):
+        return _load(business_id, version)
+    raise NotFound
+
+
+@lru_cache(maxsize=256)
+def _load(business_id: int, version: UUID) -> Catalogue:
+    """A write during this read makes a new version, so a torn copy is never asked for again."""
+    with scope(business_id):
+        business = models.Business.objects.get(pk=business_id)
+        postcodes = {row.code: Point(row.lat, row.lon) for row in models.Postcode.objects.all()}
+        discounts = {frequency: getattr(business, f"{frequency}_discount") for frequency in Frequency}
+        services = _services()
+        return _copy(
+            business,
+            Catalogue,
+            policy=_copy(business, plain.Policy),
+            travel=_copy(business, Area, postcodes=postcodes),
+            discounts={frequency: percent for frequency, percent in discounts.items() if percent},
+            all_services=services,
+            all_technicians=_technicians({service.id: service.key for service in services}),
+            all_rooms=tuple(_copy(row, plain.Room) for row in models.Room.objects.all()),
+            faq=tuple(_copy(row, plain.Faq) for row in models.Faq.objects.filter(archived=False)),
+        )
+
+
+def _services() -> tuple[plain.Service, ...]:
+    options = _grouped(models.Option.objects.filter(archived=False), "question_id")
+    questions = _grouped(models.Question.objects.filter(archived=False), "service_id")
+
+    def question(row: models.Question) -> plain.Question:
+        own = tuple(_copy(option, plain.Option) for option in options[row.pk])
+        return _copy(row, plain.Question, type=plain.QuestionType(row.type), options=own)
+
+    return tuple(
+        _copy(
+            row, plain.Service, audience=plain.Audience(row.audience), questions=tuple(map(question, questions[row.pk]))
+        )
+        for row in models.Service.objects.all()
+    )
+
+
+def _technicians(service_keys: dict[int, str]) -> tuple[plain.Technician, ...]:
+    skills = _grouped(models.Skill.objects.filter(service_id__in=service_keys), "technician_id")
+    hours = _grouped(models.WorkingHours.objects.all(), "technician_id")
+    return tuple(
+        _copy(
+            row,
+            plain.Technician,
+            services=frozenset(service_keys[skill.service_id] for skill in skills[row.pk]),
+            hours=tuple(tuple(each.shift for each in hours[row.pk] if each.weekday == day) for day in range(7)),
+        )
+        for row in models.Technician.objects.all()
+    )
+
+
+def _grouped(rows: Iterable[_Row], column: str) -> defaultdict[int, list[_Row]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[getattr(row, column)].append(row)
+    return groups
+
+
+def _copy(row: Model, kind: type[_Plain], **given: Any) -> _Plain:
+    """Columns and dataclass fields share their names."""
+    values = {field.name: getattr(row, field.name) for field in fields(kind) if field.name not in given}  # type: ignore[arg-type]
+    return kind(**{name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}, **given)

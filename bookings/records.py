@@ -1,0 +1,167 @@
+"""Bookings as plain data: what actions and queries return, and what entrances render."""
+
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+
+from django.utils.translation import gettext as _
+
+from .actors import Actor
+from .contacts import Contact, PostalAddress
+from .errors import NotBookable
+from .orders import check_cut_off, is_past_cut_off
+from .scheduling.answers import Answers
+from .scheduling.calendar import Placement, Visit
+from .scheduling.catalogue import Catalogue
+from .scheduling.quotes import Quote
+from .scheduling.recurrence import Recurrence
+from .scheduling.series import Occurrence
+from .scheduling.texts import Text
+from .scheduling.travel import Point
+from .scheduling.wishes import Wish
+
+
+@dataclass(frozen=True, kw_only=True)
+class BookingRecord:
+    """`service`, `crew` and `room` are keys, and `series` a reference. `end` leaves out the buffer."""
+
+    id: int
+    reference: str
+    token: str
+    status: str
+    service: str
+    service_name: Text
+    crew: tuple[str, ...]
+    start: datetime
+    quote: Quote
+    answers: Answers
+    contact: Contact
+    room: str = ""
+    buffer_minutes: int = 0
+    arrival_window_minutes: int = 0
+    address: PostalAddress | None = None
+    place: Point | None = None
+    notes: str = ""
+    sequence: int = 0
+    late: bool = False
+    series: str = ""
+    occurrence: date | None = None
+    on_the_way_at: datetime | None = None
+    started_at: datetime | None = None
+    finished_at: datetime | None = None
+    updated_at: datetime | None = None
+
+    @property
+    def technician(self) -> str:
+        return self.crew[0]
+
+    @property
+    def end(self) -> datetime:
+        return self.start + timedelta(minutes=self.quote.minutes)
+
+    @property
+    def price(self) -> Decimal:
+        return self.quote.price
+
+    @property
+    def placement(self) -> Placement:
+        return Placement(self.crew, self.room)
+
+    def visit(self, catalogue: Catalogue, minutes: int | None = None) -> Visit:
+        """The visit as it was agreed, whatever has become of the service's buffer and crew since."""
+        service = catalogue.service_by_key[self.service]
+        agreed = replace(service, buffer_minutes=self.buffer_minutes, crew=len(self.crew))
+        return Visit(agreed, minutes or self.quote.minutes, self.place)
+
+    def check_movable(self, catalogue: Catalogue, actor: Actor, now: datetime) -> None:
+        if self.status == "cancelled":
+            raise NotBookable(_("This booking is cancelled. Make a new one."), reason="cancelled")
+        self._check_not_over()
+        check_cut_off(catalogue, self.start, now, actor)
+
+    def check_cancellable(self, actor: Actor, now: datetime) -> None:
+        self._check_not_over()
+        if not actor.is_staff and (self.started_at or now >= self.end):
+            raise NotBookable(_("This visit has already begun."), reason="cut_off")
+
+    def cancels_late(self, catalogue: Catalogue, actor: Actor, now: datetime) -> bool:
+        return not actor.is_staff and is_past_cut_off(catalogue, self.start, now)
+
+    def _check_not_over(self) -> None:
+        if self.status in ("completed", "no_show"):
+            raise NotBookable(_("This visit is over and cannot be changed."), reason="finished")
+
+
+@dataclass(frozen=True)
+class HoldRecord:
+    start: datetime
+    end: datetime
+    expires_at: datetime
+    crew: tuple[str, ...]
+    quote: Quote
+
+
+@dataclass(frozen=True)
+class SeriesPreview:
+    """`quote` is each visit's. An open-ended series shows the dates that would be booked now."""
+
+    quote: Quote
+    occurrences: tuple[Occurrence, ...]
+
+    @property
+    def clashes(self) -> list[Occurrence]:
+        return [occurrence for occurrence in self.occurrences if occurrence.clash]
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A date of a series with no visit. `rule` is what stopped it, and is empty if it was skipped by choice."""
+
+    day: date
+    rule: str
+    settled: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class SeriesRecord:
+    """`bookings` are in order of time, cancelled ones included."""
+
+    id: int
+    reference: str
+    token: str
+    service: str
+    service_name: Text
+    technician: str
+    recurrence: Recurrence
+    first_day: date
+    wall_time: time
+    quote: Quote
+    contact: Contact
+    address: PostalAddress | None
+    sequence: int
+    ended: bool
+    bookings: tuple[BookingRecord, ...]
+    gaps: tuple[Gap, ...]
+
+
+@dataclass(frozen=True)
+class Offer:
+    start: datetime
+    price: Decimal
+    expires_at: datetime
+
+
+@dataclass(frozen=True, kw_only=True)
+class WaitlistRecord:
+    """`offer` is set only while it can be accepted, and `booking` is a reference."""
+
+    id: int
+    reference: str
+    token: str
+    status: str
+    service: str
+    technician: str
+    wish: Wish
+    contact: Contact
+    offer: Offer | None
+    booking: str

@@ -1,0 +1,51 @@
+"""Checks on a business's settings, shared by the business file and the office's forms."""
+
+import re
+import zoneinfo
+from functools import cache
+
+import phonenumbers
+from babel.numbers import is_currency
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+RESERVED_SLUGS = frozenset(
+    {"accounts", "admin", "api", "embed", "feeds", "healthz", "hooks", "mcp", "media", "metrics", "signup", "static"}
+)
+
+
+def validate_slug(slug: str) -> None:
+    if not re.fullmatch(r"[a-z0-9]+(?:[-_][a-z0-9]+)*", slug):
+        raise ValidationError(_("Use lower-case letters, digits and hyphens."))
+    if slug in RESERVED_SLUGS:
+        raise ValidationError(_("“%(slug)s” is the address of another page. Choose another.") % {"slug": slug})
+
+
+@cache
+def time_zones() -> frozenset[str]:
+    return frozenset(zoneinfo.available_timezones() - {"localtime", "Factory"})
+
+
+def validate_time_zone(name: str) -> None:
+    if name not in time_zones():
+        raise ValidationError(_("“%(name)s” is not a time zone. Write it like Europe/Paris.") % {"name": name})
+
+
+def validate_country(code: str) -> None:
+    if code not in phonenumbers.SUPPORTED_REGIONS:
+        raise ValidationError(_("“%(code)s” is not a country code. Write it like FR or US.") % {"code": code})
+
+
+def validate_currency(code: str) -> None:
+    if not is_currency(code):
+        raise ValidationError(_("“%(code)s” is not a currency code. Write it like EUR or USD.") % {"code": code})
+
+
+def validate_holidays(country: str, region: str) -> None:
+    import holidays  # Slow to import, and most commands never need it.
+
+    try:
+        holidays.country_holidays(country, subdiv=region or None)
+    except NotImplementedError:
+        place = " ".join(filter(None, (country, region)))
+        raise ValidationError(_("No public holidays are known for %(place)s.") % {"place": place}) from None

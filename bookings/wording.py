@@ -1,0 +1,169 @@
+"""Dates, prices and answers as people read them, in the active language and the business's own conventions."""
+
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from functools import lru_cache
+
+import phonenumbers
+from babel import Locale, dates, localedata, numbers
+from babel.lists import format_list
+from django.utils.translation import get_language, ngettext
+from django.utils.translation import gettext as _
+
+from .scheduling.answers import Answer, Answers
+from .scheduling.catalogue import Catalogue, Question, QuestionType, Service
+from .scheduling.quotes import Line, LineKind
+from .scheduling.recurrence import MonthlyBy, Recurrence, Unit, week_of_month
+from .scheduling.texts import Text, localize
+
+
+def language() -> str:
+    return "fr" if (get_language() or "").startswith("fr") else "en"
+
+
+def text(wording: Text) -> str:
+    return localize(wording, language())
+
+
+def locale(catalogue: Catalogue) -> Locale:
+    return _locale(language(), catalogue.country)
+
+
+@lru_cache(maxsize=256)
+def _locale(spoken: str, country: str) -> Locale:
+    if localedata.exists(f"{spoken}_{country}"):
+        return Locale(spoken, country)
+    return Locale(spoken, "GB" if spoken == "en" else "FR")
+
+
+def money(catalogue: Catalogue, amount: Decimal, currency: str = "") -> str:
+    return numbers.format_currency(amount, currency or catalogue.currency, locale=locale(catalogue))
+
+
+def number(catalogue: Catalogue, value: Decimal | float) -> str:
+    return numbers.format_decimal(value, locale=locale(catalogue), decimal_quantization=False)
+
+
+def day(catalogue: Catalogue, moment: date | datetime, *, year: bool = False) -> str:
+    """Such as "Thursday, March 4" or "jeudi 4 mars"."""
+    local = catalogue.local_date(moment) if isinstance(moment, datetime) else moment
+    if language() == "fr":
+        pattern = "EEEE d'er' MMMM" if local.day == 1 else "EEEE d MMMM"
+    else:
+        pattern = "EEEE, MMMM d" if catalogue.country in ("US", "CA") else "EEEE d MMMM"
+    if year:
+        pattern += ", y" if "," in pattern else " y"
+    return dates.format_date(local, pattern, locale(catalogue))
+
+
+def clock(catalogue: Catalogue, moment: time | datetime) -> str:
+    """Such as "2:30 PM", "14:30" or "14h30"."""
+    local = moment.astimezone(catalogue.zone).time() if isinstance(moment, datetime) else moment
+    if language() == "fr":
+        return f"{local.hour}h{local.minute:02}"
+    return dates.format_time(local, "short", locale=locale(catalogue)).replace("\u202f", " ")
+
+
+def when(catalogue: Catalogue, start: datetime, window_minutes: int = 0, *, year: bool = False) -> str:
+    """The day and the time, or the arrival window that the customer sees in its place."""
+    parts = {"day": day(catalogue, start, year=year), "time": clock(catalogue, start)}
+    if not window_minutes:
+        return _("%(day)s at %(time)s") % parts
+    until = clock(catalogue, start + timedelta(minutes=window_minutes))
+    return _("%(day)s, arriving between %(time)s and %(until)s") % {**parts, "until": until}
+
+
+def duration(minutes: int) -> str:
+    hours, rest = divmod(minutes, 60)
+    if not hours:
+        return f"{rest} min"
+    return f"{hours} h {rest:02}" if rest else f"{hours} h"
+
+
+def phone(catalogue: Catalogue, e164: str) -> str:
+    if not e164:
+        return ""
+    parsed, formats = phonenumbers.parse(e164), phonenumbers.PhoneNumberFormat
+    at_home = parsed.country_code == phonenumbers.country_code_for_region(catalogue.country)
+    return phonenumbers.format_number(parsed, formats.NATIONAL if at_home else formats.INTERNATIONAL)
+
+
+def listing(items: list[str]) -> str:
+    return format_list(items, locale=language())
+
+
+def technician_label(catalogue: Catalogue) -> str:
+    return text(catalogue.technician_label) or _("technician")
+
+
+def line_label(catalogue: Catalogue, line: Line) -> str:
+    figure = number(catalogue, line.figure or 0)
+    match line.kind:
+        case LineKind.QUANTITY:
+            return f"{figure} {text(line.name)}" if text(line.name) else f"× {figure}"
+        case LineKind.DISCOUNT:
+            return _("Regular customer's discount (%(percent)s%%)") % {"percent": figure}
+        case LineKind.TRAVEL:
+            return _("Travel")
+        case LineKind.TAX:
+            return _("Tax (%(percent)s%%)") % {"percent": figure}
+        case LineKind.ADJUSTMENT:
+            return _("Adjustment")
+    return text(line.name)
+
+
+def answer(catalogue: Catalogue, question: Question | None, value: Answer) -> str:
+    """Falls back on the stored keys when the question or the option has since been removed."""
+    if isinstance(value, bool):
+        return _("Yes") if value else _("No")
+    if isinstance(value, int | float):
+        return f"{number(catalogue, value)} {question.unit(language()) if question else ''}".strip()
+    options = [
+        (key, question.option(key) if question else None) for key in (value if isinstance(value, list) else [value])
+    ]
+    return ", ".join(text(option.name) if option else key for key, option in options) or _("None")
+
+
+def answers(catalogue: Catalogue, service: Service, given: Answers) -> list[tuple[str, str]]:
+    """Pairs of question and answer, in the order in which they are asked."""
+    asked = [question.key for question in service.questions]
+    pairs = []
+    for key in sorted(given, key=lambda key: asked.index(key) if key in asked else len(asked)):
+        question = service.question(key)
+        pairs.append((text(question.ask) if question else key, answer(catalogue, question, given[key])))
+    return pairs
+
+
+def answers_in_brief(catalogue: Catalogue, service: Service, given: Answers) -> str:
+    """Such as "1,200 square feet, Deep, Oven": the answers that make sense without their question."""
+    return ", ".join(
+        answer(catalogue, question, given[question.key])
+        for question in service.questions
+        if question.type is not QuestionType.YES_NO and given.get(question.key) not in (None, [])
+    )
+
+
+def recurrence(rule: Recurrence, first: date) -> str:
+    """Such as "every 2 weeks on Tuesday, 6 visits"."""
+    names = dates.get_day_names("wide", locale=language())
+    parts: dict[str, object] = {
+        "n": rule.interval,
+        "days": listing([names[n] for n in sorted(rule.weekdays | {first.weekday()})]),
+    }
+    if rule.unit is Unit.WEEK:
+        pattern = ngettext("every week on %(days)s", "every %(n)d weeks on %(days)s", rule.interval) % parts
+    else:
+        ranks = {1: _("first"), 2: _("second"), 3: _("third"), 4: _("fourth"), -1: _("last")}
+        parts["day"] = (
+            _("day %(number)d") % {"number": first.day}
+            if rule.monthly_by is MonthlyBy.DATE
+            else _("the %(rank)s %(weekday)s")
+            % {"rank": ranks[week_of_month(first)], "weekday": names[first.weekday()]}
+        )
+        pattern = ngettext("every month on %(day)s", "every %(n)d months on %(day)s", rule.interval) % parts
+    if rule.count is None:
+        return pattern
+    return ngettext("%(pattern)s, %(n)d visit", "%(pattern)s, %(n)d visits", rule.count) % {
+        "pattern": pattern,
+        "n": rule.count,
+    }
