@@ -1,0 +1,294 @@
+"""The file's shape. Types, limits and defaults come from the models, so the file and the office's forms agree."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from difflib import get_close_matches
+from typing import Any
+
+from django.core.exceptions import ValidationError as DjangoValidationError
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from rest_framework import serializers
+from rest_framework.serializers import ValidationError
+
+from bookings import models, validators
+from bookings.contacts import LANGUAGES, plain_text
+from bookings.models.fields import ExactDecimal, Wording, Words
+from bookings.scheduling.catalogue import QuestionType
+from bookings.scheduling.hours import WEEKDAYS, Shift, Week, overlapping_shifts
+from bookings.scheduling.texts import Text
+from bookings.scheduling.travel import postcode_key
+
+Data = dict[str, Any]
+LONGEST_TEXT = 5000
+
+
+class TextField(serializers.Field):  # type: ignore[type-arg]
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(required=kwargs.get("required", True))
+
+    def to_internal_value(self, data: object) -> Text:
+        if isinstance(data, str):
+            return self._string(data)
+        if not isinstance(data, Mapping) or not data or not all(isinstance(value, str) for value in data.values()):
+            raise ValidationError(_("Write a string, or a table with a string for “en” or “fr”."))
+        _refuse_unknown(data, LANGUAGES)
+        return {language: self._string(value) for language, value in data.items()}
+
+    def _string(self, value: str) -> str:
+        text: str = serializers.CharField(allow_blank=not self.required, max_length=LONGEST_TEXT).run_validation(
+            plain_text(value)
+        )
+        return text
+
+
+class WordsField(serializers.ListField):
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(child=serializers.CharField(max_length=200), required=False)
+
+
+class AmountField(serializers.DecimalField):
+    def quantize(self, value: Decimal) -> Decimal:
+        """Keeps the scale as written, but not an exponent."""
+        return Decimal(f"{value:f}")
+
+
+class HoursField(serializers.Field):  # type: ignore[type-arg]
+    default_error_messages = {"shape": gettext_lazy('Write a table of days, like { mon = ["09:00-12:00"] }.')}
+
+    def to_internal_value(self, data: object) -> Week:
+        if not isinstance(data, Mapping):
+            self.fail("shape")
+        _refuse_unknown(data, WEEKDAYS)
+        week = tuple(self._day(day, data.get(day, [])) for day in WEEKDAYS)
+        if clash := overlapping_shifts((weekday, shift) for weekday, shifts in enumerate(week) for shift in shifts):
+            raise ValidationError(
+                {WEEKDAYS[clash[0]]: _("%(hours)s overlaps the hours that follow.") % {"hours": clash[1]}}
+            )
+        return week
+
+    def _day(self, day: str, written: object) -> tuple[Shift, ...]:
+        shifts = []
+        for text in written if isinstance(written, list) else [written]:
+            try:
+                shifts.append(Shift.parse(str(text)))
+            except ValueError:
+                message = _("“%(text)s” is not a range of hours. Write it like 09:00-12:30.") % {"text": text}
+                raise ValidationError({day: message}) from None
+        return tuple(sorted(shifts))
+
+
+class Table(serializers.ModelSerializer):  # type: ignore[type-arg]
+    serializer_field_mapping = {
+        **serializers.ModelSerializer.serializer_field_mapping,
+        Wording: TextField,
+        Words: WordsField,
+        ExactDecimal: AmountField,
+    }
+
+    def get_validators(self) -> list[Any]:
+        """Uniqueness is checked within the file, not against the database."""
+        return []
+
+    def to_internal_value(self, data: Any) -> Data:
+        if isinstance(data, Mapping):
+            _refuse_unknown(data, self.fields)
+        values: Data = super().to_internal_value(data)
+        return values
+
+
+class OptionTable(Table):
+    class Meta:
+        model = models.Option
+        fields = ["key", "name", "synonyms", "price", "price_factor", "minutes", "minutes_factor"]
+
+
+class QuestionTable(Table):
+    options = OptionTable(many=True, required=False)
+
+    KEYS_BY_TYPE = {
+        QuestionType.NUMBER: {"units", "min", "max", "price_each", "minutes_each"},
+        QuestionType.ONE_OF: {"options"},
+        QuestionType.ANY_OF: {"options"},
+        QuestionType.YES_NO: {"refusal"},
+    }
+
+    class Meta:
+        model = models.Question
+        fields = [
+            "key",
+            "type",
+            "ask",
+            "synonyms",
+            "units",
+            "min",
+            "max",
+            "price_each",
+            "minutes_each",
+            "refusal",
+            "options",
+        ]
+
+    def validate(self, attrs: Data) -> Data:
+        own = self.KEYS_BY_TYPE[attrs["type"]]
+        for key in sorted(attrs.keys() - own - {"key", "type", "ask", "synonyms"}):
+            raise ValidationError({key: _("A question of type %(type)s cannot have this.") % {"type": attrs["type"]}})
+        if "options" in own and not attrs.get("options"):
+            raise ValidationError({"options": _("Give at least one option.")})
+        if attrs.get("max") is not None and (attrs.get("min") or 0) > attrs["max"]:
+            raise ValidationError({"max": _("The maximum is below the minimum.")})
+        _refuse_repeats("options", (option["key"] for option in attrs.get("options", [])))
+        return attrs
+
+
+class ServiceTable(Table):
+    questions = QuestionTable(many=True, required=False)
+
+    class Meta:
+        model = models.Service
+        fields = [
+            *("key", "name", "description", "synonyms", "minutes", "price", "tax_percent", "buffer_minutes"),
+            *("grid_minutes", "crew", "room", "at_customer", "audience", "arrival_window_minutes", "questions"),
+        ]
+
+    def validate(self, attrs: Data) -> Data:
+        _refuse_repeats("questions", (question["key"] for question in attrs.get("questions", [])))
+        return attrs
+
+
+class TechnicianTable(Table):
+    services = serializers.ListField(child=serializers.CharField())
+    hours = HoursField()
+
+    class Meta:
+        model = models.Technician
+        fields = ["key", "name", "email", "home", "services", "hours"]
+
+
+class RoomTable(Table):
+    class Meta:
+        model = models.Room
+        fields = ["key", "name", "kind"]
+
+
+class FaqTable(Table):
+    class Meta:
+        model = models.Faq
+        fields = ["question", "answer"]
+
+
+class PostcodeTable(Table):
+    class Meta:
+        model = models.Postcode
+        fields = ["code", "lat", "lon"]
+
+    def validate(self, attrs: Data) -> Data:
+        return _refuse_nan(attrs)
+
+
+class PolicyTable(Table):
+    class Meta:
+        model = models.Business
+        fields = ["grid_minutes", "notice_hours", "horizon_days", "cancel_hours", "tax_percent"]
+
+
+class TravelTable(Table):
+    postcodes = PostcodeTable(many=True, required=False)
+
+    class Meta:
+        model = models.Business
+        fields = ["base", "speed_kmh", "free_km", "fee_per_km", "postcodes"]
+
+    def validate(self, attrs: Data) -> Data:
+        codes = [postcode_key(postcode["code"]) for postcode in attrs.get("postcodes", [])]
+        _refuse_repeats("postcodes", codes)
+        if (attrs.get("base") or attrs.get("fee_per_km")) and postcode_key(attrs.get("base", "")) not in codes:
+            raise ValidationError({"base": _not_listed(attrs.get("base", ""), "travel.postcodes")})
+        return _refuse_nan(attrs)
+
+
+class DiscountsTable(Table):
+    weekly = AmountField(9, 6, min_value=Decimal(0), max_value=Decimal(100), required=False)
+    fortnightly = AmountField(9, 6, min_value=Decimal(0), max_value=Decimal(100), required=False)
+    monthly = AmountField(9, 6, min_value=Decimal(0), max_value=Decimal(100), required=False)
+
+    class Meta:
+        model = models.Business
+        fields = ["weekly", "fortnightly", "monthly"]
+
+
+class BusinessTable(Table):
+    slug = serializers.CharField(max_length=50, validators=[validators.validate_slug])
+    policy = PolicyTable(required=False)
+    travel = TravelTable(required=False)
+    discounts = DiscountsTable(required=False)
+    rooms = RoomTable(many=True, required=False)
+    services = ServiceTable(many=True, required=False)
+    technicians = TechnicianTable(many=True, required=False)
+    faq = FaqTable(many=True, required=False)
+
+    class Meta:
+        model = models.Business
+        fields = [
+            *("slug", "name", "time_zone", "country", "region", "currency", "language", "phone", "email", "address"),
+            *("technician_label", "public_holidays", "tax_percent"),
+            *("policy", "travel", "discounts", "rooms", "services", "technicians", "faq"),
+        ]
+
+    def validate(self, attrs: Data) -> Data:
+        for section in ("rooms", "services", "technicians"):
+            _refuse_repeats(section, (item["key"] for item in attrs.setdefault(section, [])))
+        if errors := dict(_broken_links(attrs)):
+            raise ValidationError(errors)
+        if attrs.get("public_holidays"):
+            try:
+                validators.validate_holidays(attrs["country"], attrs.get("region", ""))
+            except DjangoValidationError as error:
+                raise ValidationError({"public_holidays": error.messages}) from None
+        return attrs
+
+
+def _broken_links(business: Data) -> Iterable[tuple[str, str]]:
+    services = {service["key"] for service in business["services"]}
+    kinds = {room["kind"] for room in business["rooms"]}
+    postcodes = {postcode_key(postcode["code"]) for postcode in business.get("travel", {}).get("postcodes", [])}
+    for service in business["services"]:
+        if service.get("room") and service["room"] not in kinds:
+            yield f"services[{service['key']}].room", _not_listed(service["room"], "rooms.kind")
+        if service.get("at_customer") and not postcodes:
+            yield f"services[{service['key']}].at_customer", _("List the postcodes served in travel.postcodes.")
+    for technician in business["technicians"]:
+        if unknown := sorted(set(technician["services"]) - services):
+            yield f"technicians[{technician['key']}].services", _not_listed(", ".join(unknown), "services")
+        if technician.get("home") and postcode_key(technician["home"]) not in postcodes:
+            yield f"technicians[{technician['key']}].home", _not_listed(technician["home"], "travel.postcodes")
+
+
+def _not_listed(value: str, section: str) -> str:
+    return _("“%(value)s” is not in %(section)s.") % {"value": value, "section": section}
+
+
+def _refuse_unknown(data: Mapping[str, object], known: Iterable[str]) -> None:
+    errors = {}
+    for key in sorted(data.keys() - set(known)):
+        errors[key] = _("Unknown key.")
+        for near in get_close_matches(key, list(known), n=1):
+            errors[key] = _("Unknown key. Did you mean “%(key)s”?") % {"key": near}
+    if errors:
+        raise ValidationError(errors)
+
+
+def _refuse_repeats(section: str, keys: Iterable[str]) -> None:
+    for key, count in Counter(keys).items():
+        if count > 1:
+            raise ValidationError({section: _("“%(key)s” is listed more than once.") % {"key": key}})
+
+
+def _refuse_nan(attrs: Data) -> Data:
+    """TOML can write `nan`, which passes every limit."""
+    for key, value in attrs.items():
+        if isinstance(value, float) and math.isnan(value):
+            raise ValidationError({key: _("Write a number.")})
+    return attrs

@@ -1,0 +1,5 @@
+"""Two fictional businesses to try Créneau with."""
+
+from pathlib import Path
+
+BUSINESS_FILES = sorted((Path(__file__).parent / "businesses").glob("*.toml"))
