@@ -37,7 +37,7 @@ class Attempt:
         if self.receipt is None:
             return None
         outcome = self.receipt.outcome
-        moments = {name: value and datetime.fromisoformat(value) for name, value in outcome["moments"].items()}
+        moments: dict[str, Any] = {name: value and datetime.fromisoformat(value) for name, value in outcome["moments"].items()}
         record = find_record(self.catalogue, self.receipt.reference)
         return replace(record, **outcome["fields"], **moments, crew=tuple(outcome["crew"]))
 

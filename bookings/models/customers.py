@@ -10,7 +10,7 @@ from .businesses import Language
 from .fields import new_token
 
 
-class NameKey(models.TextField):  # type: ignore[type-arg]
+class NameKey(models.TextField):
     """The name without case or accents. PostgreSQL cannot derive it without an extension."""
 
     def pre_save(self, model_instance: Any, add: bool) -> str:

@@ -1,5 +1,5 @@
 import secrets
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.contrib.postgres.fields import BigIntegerRangeField
 from django.db import models
@@ -16,7 +16,13 @@ def new_token() -> str:
     return secrets.token_urlsafe(24)
 
 
-class ExactDecimal(models.DecimalField):  # type: ignore[type-arg]
+if TYPE_CHECKING:
+    _DecimalField = models.DecimalField[Any, Any]
+else:
+    _DecimalField = models.DecimalField
+
+
+class ExactDecimal(_DecimalField):
     """Keeps the scale that it was given, so 55.00 euros, 5500 yen and 0.085 a square foot each read back as written."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -26,11 +32,11 @@ class ExactDecimal(models.DecimalField):  # type: ignore[type-arg]
         return "numeric"
 
 
-class Wording(models.JSONField):  # type: ignore[type-arg]
+class Wording(models.JSONField):
     """A `scheduling.texts.Text`: one string, or one for each language."""
 
 
-class Words(models.JSONField):  # type: ignore[type-arg]
+class Words(models.JSONField):
     """A list of strings."""
 
 

@@ -95,7 +95,7 @@ def survey(business_id: int, wanted: Order | Move, first: date, last: date) -> N
                 raise NotFound
             place = booking.place
         else:
-            place = address and (geo.known_point(address) or catalogue.travel.point(address.postcode))
+            place = (geo.known_point(address) or catalogue.travel.point(address.postcode)) if address else None
     if place:
         geo.route(business_id, place, first, last)
 

@@ -89,4 +89,4 @@ def _same_time(search: Search, record: BookingRecord) -> Proposal:
 
 def _other_time(search: Search, record: BookingRecord) -> Proposal:
     start = nearest_start(search, record.start, search.catalogue.local_date(record.start))
-    return Proposal(record, start, start and place(search, start, keep=record.placement))
+    return Proposal(record, start, place(search, start, keep=record.placement) if start else None)
