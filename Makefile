@@ -35,13 +35,15 @@ bench: install
 
 # The last step compares the models with the migrations in a database of its own, never the user's.
 check: install
-	$(BIN)/ruff check .
-	$(BIN)/ruff format --check .
+	$(BIN)/ruff check $(ONLY)
+	$(BIN)/ruff format --check $(ONLY)
 	$(BIN)/lint-imports --no-logo
-	$(BIN)/mypy
+	$(BIN)/mypy $(ONLY)
+ifndef ONLY
 	$(CRENEAU) makemessages --check
 	home=$$(mktemp -d) && trap 'rm -rf "$$home"' EXIT && \
 	CRENEAU_HOME="$$home" DATABASE_URL= $(CRENEAU) makemigrations --check --dry-run
+endif
 
 messages: install
 	$(CRENEAU) makemessages

@@ -1,5 +1,6 @@
 """Runs one command: gives it the database if it needs one, and turns any failure into a message."""
 
+import logging
 import os
 import signal
 import sys
@@ -39,7 +40,11 @@ class _Utility(ManagementUtility):
         # execute() comes after the arguments are parsed, so --help and a typing mistake start nothing.
         def execute_with_database(*args: Any, **options: Any) -> Any:
             with database():
-                return execute(*args, **options)
+                try:
+                    return execute(*args, **options)
+                finally:
+                    # A thread still nudging Celery would complain as the database stops. The sweep makes up for it.
+                    logging.disable(logging.WARNING)
 
         command.execute = execute_with_database  # type: ignore[method-assign]
         return command

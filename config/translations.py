@@ -5,9 +5,11 @@ from io import BytesIO
 from pathlib import Path
 
 from babel.messages import Catalog, Message
-from babel.messages.pofile import read_po, write_po
+from babel.messages.pofile import PoFileError, read_po, write_po
+from django.core.management import CommandError
 
 LANGUAGE = "fr"
+_PLURALS = "nplurals=2; plural=(n > 1);"
 
 # No dates and no names: they would change, and clash in merges, with every extraction.
 _HEADER = f"""\
@@ -17,7 +19,7 @@ msgstr ""
 "MIME-Version: 1.0\\n"
 "Content-Type: text/plain; charset=UTF-8\\n"
 "Content-Transfer-Encoding: 8bit\\n"
-"Plural-Forms: nplurals=2; plural=(n > 1);\\n"
+"Plural-Forms: {_PLURALS}\\n"
 
 """
 
@@ -29,8 +31,12 @@ def read(path: Path) -> Messages:
     """A file's messages by context and English text; none if there is no such file."""
     if not path.exists():
         return {}
-    with path.open("rb") as file:
-        catalogue = read_po(file, locale=LANGUAGE, charset="utf-8", abort_invalid=True)
+    # xgettext leaves these blanks in the header of a template that has plurals, and Babel cannot read them.
+    content = path.read_bytes().replace(b"nplurals=INTEGER; plural=EXPRESSION;", _PLURALS.encode())
+    try:
+        catalogue = read_po(BytesIO(content), locale=LANGUAGE, charset="utf-8", abort_invalid=True)
+    except PoFileError as error:
+        raise CommandError(f"{path}: {error}") from error
     return {(message.context or "", _forms(message.id)[0]): message for message in catalogue if message.id}
 
 

@@ -53,3 +53,13 @@ def test_a_catalogue_is_compiled_again_when_it_changes(po, tmp_path):
         with compiled.open("rb") as file:
             assert gettext.GNUTranslations(file).gettext("Day") == french
         os.utime(compiled, (0, 0))
+
+
+def test_a_template_with_plurals_is_read_as_xgettext_writes_it(po, tmp_path):
+    source = po(
+        'msgid ""\nmsgstr "Plural-Forms: nplurals=INTEGER; plural=EXPRESSION;\\n"\n\n'
+        'msgid "day"\nmsgid_plural "days"\nmsgstr[0] ""\nmsgstr[1] ""'
+    )
+    known = po('msgid "day"\nmsgid_plural "days"\nmsgstr[0] "jour"\nmsgstr[1] "jours"')
+    translations.write(tmp_path / "django.po", source, known=[known])
+    assert translations.read(tmp_path / "django.po")["", "day"].string == ("jour", "jours")
