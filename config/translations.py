@@ -43,7 +43,7 @@ def read(path: Path) -> Messages:
 def write(path: Path, extracted: Messages, known: Iterable[Messages]) -> None:
     """Write the extracted messages, each with the first translation that `known` has of exactly that text."""
     known = list(known)
-    catalogue = Catalog(locale=LANGUAGE)
+    catalogue = _empty_catalogue()
     for key, message in sorted(extracted.items()):
         candidates = (messages[key] for messages in known if key in messages)
         found = next((old for old in candidates if old.id == message.id and any(_forms(old.string))), message)
@@ -79,12 +79,17 @@ def faults(extracted: Mapping[Path, Messages], translated: Mapping[Path, Message
                     yield f"{path}: {key[1]!r} is {message.string!r} here but {other.string!r} in {other_path}"
 
 
+def _empty_catalogue() -> Catalog:
+    # From the header: left to itself, Babel gives French a third plural form, for millions.
+    return read_po(BytesIO(_HEADER.encode()))
+
+
 def _fault(message: Message) -> str:
     if not all(_forms(message.string)):
         return "is not translated"
     if message.fuzzy:
         return "is marked fuzzy"
-    if errors := message.check(Catalog(locale=LANGUAGE)):
+    if errors := message.check(_empty_catalogue()):
         return f"has a faulty translation: {errors[0]}"
     return ""
 
