@@ -1,0 +1,139 @@
+"""Every refusal as `application/problem+json` (RFC 9457)."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from django.core.exceptions import TooManyFieldsSent
+from django.db import OperationalError
+from django.http import HttpResponse
+from django.utils.translation import gettext as _
+from psycopg.errors import LockNotAvailable
+from rest_framework.exceptions import Throttled, ValidationError
+
+from bookings.errors import CalendarBusy, Invalid, PriceChanged, Problem, SeriesClash
+
+from .bodies import MOST_BYTES, json_response
+from .serializers.problems import OccurrenceSerializer
+
+PROBLEM_JSON = "application/problem+json"
+RETRY_SECONDS = 2
+
+
+class Unauthorized(Problem):
+    code = "unauthorized"
+    status = 401
+
+    def __init__(self, message: str = "", *, reason: str = "") -> None:
+        super().__init__(
+            message or _("Send a valid key or token of this business, as “Authorization: Bearer …”."), reason=reason
+        )
+
+
+class WrongMethod(Problem):
+    code = "method_not_allowed"
+    status = 405
+
+    def __init__(self, allowed: list[str]) -> None:
+        super().__init__(_("This address takes only %(methods)s.") % {"methods": ", ".join(allowed)})
+
+
+class TooLarge(Problem):
+    code = "too_large"
+    status = 413
+
+    def __init__(self) -> None:
+        super().__init__(_("A request's body is %(size)d KB at most.") % {"size": MOST_BYTES // 1024})
+
+
+class NotJson(Problem):
+    code = "unsupported_media_type"
+    status = 415
+
+    def __init__(self) -> None:
+        super().__init__(_("Send JSON, with the header “Content-Type: application/json”."))
+
+
+class RateLimited(Problem):
+    code = "rate_limited"
+    status = 429
+
+    def __init__(self, retry_after: int) -> None:
+        super().__init__(_("Too many requests. Wait a moment, then try again."))
+        self.retry_after = retry_after
+
+
+class Malformed(Problem):
+    """`errors` is nested like the request, with a list of messages for each field."""
+
+    code = "invalid"
+    status = 400
+
+    def __init__(self, errors: Mapping[str, Any]) -> None:
+        super().__init__(" ".join(_sentences(errors)[:5]))
+        self.errors = errors
+
+
+def as_problem(error: Exception) -> Problem | None:
+    """None for a fault that is not the caller's."""
+    match error:
+        case Invalid():
+            return Malformed(_nested(error.errors))
+        case Problem():
+            return error
+        case ValidationError():
+            return Malformed(error.detail if isinstance(error.detail, dict) else {"non_field_errors": error.detail})
+        case TooManyFieldsSent():
+            return Malformed({"non_field_errors": [_("The query string has too many parameters.")]})
+        case Throttled():
+            return RateLimited(int(getattr(error, "wait", None) or RETRY_SECONDS))
+        case OperationalError() if isinstance(error.__cause__, LockNotAvailable):
+            return CalendarBusy()
+    return None
+
+
+def problem_response(problem: Problem, context: dict[str, Any] | None = None) -> HttpResponse:
+    """`context` is the serializers'. A problem with a `retry_after`, in seconds, sets that header."""
+    document: dict[str, object] = {
+        "title": HTTPStatus(problem.status).phrase,
+        "status": problem.status,
+        "code": problem.code,
+        "detail": problem.message,
+    }
+    if problem.reason:
+        document["reason"] = problem.reason
+    match problem:
+        case Malformed():
+            document["errors"] = problem.errors
+        case PriceChanged():
+            document["price"] = f"{problem.price:f}"
+        case SeriesClash():
+            document["clashes"] = OccurrenceSerializer(problem.clashes, many=True, context=context or {}).data
+
+    response = json_response(document, problem.status, PROBLEM_JSON)
+    if isinstance(problem, Unauthorized):
+        response["WWW-Authenticate"] = "Bearer"
+    if seconds := RETRY_SECONDS if isinstance(problem, CalendarBusy) else getattr(problem, "retry_after", 0):
+        response["Retry-After"] = seconds
+    return response
+
+
+def _nested(errors: Mapping[str, str]) -> dict[str, Any]:
+    """The actions' "customer.phone" becomes {"customer": {"phone": [...]}}, as a serializer would give it."""
+    nested: dict[str, Any] = {}
+    for path, message in errors.items():
+        field, dot, part = path.partition(".")
+        if dot:
+            nested.setdefault(field, {})[part] = [message]
+        else:
+            nested[field] = [message]
+    return nested
+
+
+def _sentences(errors: object, path: str = "") -> list[str]:
+    if isinstance(errors, Mapping):
+        inner = {key: path if key == "non_field_errors" else f"{path}.{key}".lstrip(".") for key in errors}
+        return [sentence for key, value in errors.items() for sentence in _sentences(value, inner[key])]
+    if isinstance(errors, list):
+        return [sentence for value in errors for sentence in _sentences(value, path)]
+    return [_("%(field)s: %(problem)s") % {"field": path, "problem": errors} if path else str(errors)]

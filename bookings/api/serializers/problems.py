@@ -1,0 +1,30 @@
+from rest_framework import serializers
+
+from bookings.scheduling.refusals import Rule
+
+from .strict import Choice, Day, Instant, Money, Reply
+
+
+class OccurrenceSerializer(Reply):
+    """One date of a series: placed, skipped or clashing."""
+
+    date = Day(source="day")
+    start = Instant(allow_null=True, help_text="Null if the date is skipped.")
+    crew = serializers.ListField(child=serializers.CharField(), source="placement.crew", allow_null=True)
+    clash = Choice(list(Rule), allow_null=True, help_text="The rule that stops this visit.")
+    alternative = Instant(allow_null=True, help_text="The nearest free start, for a date that clashes.")
+
+
+class ProblemSerializer(Reply):
+    """RFC 9457."""
+
+    title = serializers.CharField()
+    status = serializers.IntegerField()
+    code = serializers.CharField(help_text="Stable, for programs.")
+    detail = serializers.CharField(help_text="For people, in the reply's language.")
+    reason = serializers.CharField(required=False, help_text="Narrows `code` down, such as `grid` or `cut_off`.")
+    errors = serializers.DictField(  # type: ignore[assignment]
+        required=False, help_text="With `invalid`: lists of messages by field, nested like the request."
+    )
+    price = Money(required=False, help_text="With `price_changed`: the price now.")
+    clashes = OccurrenceSerializer(many=True, required=False, help_text="With the reason `series_clash`.")
