@@ -1,3 +1,7 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from bookings.admin.frame import site
+
+site.discover("bookings.admin", "audit.admin", "agent.admin")
+
+urlpatterns = [path("", site.urls)]

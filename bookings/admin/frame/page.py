@@ -1,0 +1,81 @@
+"""Bases for pages that are not a model's list or form."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from django import forms
+from django.http import HttpResponse, HttpResponseBase
+from django.views.generic import TemplateView
+from django.views.generic.edit import FormMixin
+
+from bookings.errors import Invalid, NotFound, Problem
+from bookings.scheduling.catalogue import Catalogue
+
+from .access import DESK, Access, OfficeRequest
+from .menu import Menu
+from .site import site
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+
+class Page(TemplateView):
+    """Served at /admin/`path` as "admin:`name`". Set `scoped = False` to call actions or the network, or to stream."""
+
+    path: ClassVar[str]
+    name: ClassVar[str]
+    title: "StrOrPromise" = ""
+    access: ClassVar[Access] = Access.MEMBER
+    roles: ClassVar[Collection[str]] = DESK
+    menu: ClassVar[Menu | None] = None
+    scoped: ClassVar[bool] = True
+    request: OfficeRequest
+
+    @classmethod
+    def as_view(cls, **initkwargs: Any) -> Callable[..., HttpResponseBase]:
+        view = super().as_view(**initkwargs)
+        view.scoped = cls.scoped  # type: ignore[attr-defined]
+        return view
+
+    @property
+    def catalogue(self) -> Catalogue:
+        return self.request.catalogue
+
+    @property
+    def acting(self) -> dict[str, Any]:
+        """The arguments that every action takes."""
+        return {"business_id": self.catalogue.id, "actor": self.request.actor}
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(**{**site.each_context(self.request), "title": self.title, **kwargs})
+
+
+class FormPage(FormMixin, Page):  # type: ignore[type-arg]
+    """A form that calls an action in `perform`. What the action refuses becomes an error on the form."""
+
+    template_name = "office/form.html"
+    submit_label: "StrOrPromise" = ""
+    scoped = False
+    # An action's name for a field, where the form has another.
+    error_fields: ClassVar[Mapping[str, str]] = {}
+
+    def perform(self, form: Any) -> HttpResponse:
+        raise NotImplementedError
+
+    def post(self, request: OfficeRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        form = self.get_form()
+        if form.is_valid():
+            try:
+                return self.perform(form)
+            except NotFound:
+                raise
+            except Problem as problem:
+                self.report(form, problem)
+        return self.form_invalid(form)
+
+    def report(self, form: forms.BaseForm, problem: Problem) -> None:
+        errors = problem.errors if isinstance(problem, Invalid) else {"": problem.message}
+        for name, message in errors.items():
+            field = self.error_fields.get(name, name.replace(".", "_"))
+            shown = field in form.fields and not form[field].is_hidden
+            form.add_error(field if shown else None, message)

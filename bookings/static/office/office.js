@@ -1,0 +1,17 @@
+// What every office page shares.
+
+const office = {
+  /** Headers for a request made by script: the business that this tab shows, and the CSRF token. */
+  headers: () => ({
+    "X-Business": document.querySelector("[data-business]")?.dataset.business ?? "",
+    "X-CSRFToken": document.querySelector("[name=csrfmiddlewaretoken]")?.value ?? "",
+  }),
+};
+
+document.addEventListener("htmx:configRequest", (event) => Object.assign(event.detail.headers, office.headers()));
+
+document.addEventListener("click", (event) => {
+  for (const popover of document.querySelectorAll(".o-popover[open]")) {
+    if (!popover.contains(event.target)) popover.open = false;
+  }
+});

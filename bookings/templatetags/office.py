@@ -1,0 +1,59 @@
+"""`bookings.wording` for the office's templates. Most filters take the catalogue: `{{ start|when:catalogue }}`."""
+
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from typing import Any
+
+from django import template
+from django.utils import timezone
+from django.utils.translation import pgettext
+
+from bookings import wording
+from bookings.models import Booking
+from bookings.records import BookingRecord
+from bookings.scheduling.catalogue import Catalogue
+
+register = template.Library()
+register.filter("text", wording.text)
+register.filter("duration", wording.duration)
+
+
+def _with_catalogue(name: str, word: Callable[[Catalogue, Any], str]) -> None:
+    register.filter(name, lambda value, catalogue: "" if value in (None, "") else word(catalogue, value))
+
+
+for _name in ("money", "clock", "phone", "line_label"):
+    _with_catalogue(_name, getattr(wording, _name))
+
+
+def _in_another_year(catalogue: Catalogue, moment: Any) -> bool:
+    day = catalogue.local_date(moment) if isinstance(moment, datetime) else moment
+    return bool(day.year != catalogue.local_date(timezone.now()).year)
+
+
+@register.filter
+def day(moment: Any, catalogue: Catalogue) -> str:
+    return wording.day(catalogue, moment, year=_in_another_year(catalogue, moment)) if moment else ""
+
+
+@register.filter
+def when(moment: datetime | None, catalogue: Catalogue) -> str:
+    return wording.when(catalogue, moment, year=_in_another_year(catalogue, moment)) if moment else ""
+
+
+@register.filter
+def crew(keys: Iterable[str], catalogue: Catalogue) -> str:
+    return ", ".join(catalogue.technician_by_key[key].name for key in keys)
+
+
+@register.inclusion_tag("office/frame/badge.html")
+def status(booking: Booking | BookingRecord) -> dict[str, object]:
+    """The status, or how far a confirmed visit has got."""
+    if booking.status == Booking.Status.CONFIRMED and booking.started_at:
+        return {"text": pgettext("booking", "In progress"), "tone": "warn"}
+    if booking.status == Booking.Status.CONFIRMED and booking.on_the_way_at:
+        return {"text": pgettext("booking", "On the way"), "tone": "warn"}
+    if booking.late:
+        return {"text": pgettext("booking", "Cancelled late"), "tone": "bad"}
+    tones = {"confirmed": "info", "completed": "good", "no_show": "bad"}
+    return {"text": Booking.Status(booking.status).label, "tone": tones.get(booking.status, "")}
