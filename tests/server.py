@@ -1,7 +1,7 @@
 """Runs a real `creneau up`, and other commands beside it, in a home folder of its own.
 
 with Server(tmp_path / "home") as server:
-    server.start("--demo")
+    server.migrated().start("--demo")
     key = server.run("apikey", "some-slug").stdout.strip()
     server.restart()
 """
@@ -18,6 +18,7 @@ import time
 import urllib.error
 import urllib.request
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -42,6 +43,14 @@ def wait_until(condition, *, seconds=PATIENCE):
         assert time.monotonic() < deadline, f"still false after {seconds} seconds"
         time.sleep(0.05)
     return result
+
+
+@cache
+def _migrated_data():
+    # Inside this test process's own home folder, which tests/database.py removes.
+    with Server(Path(os.environ["CRENEAU_HOME"], "migrated")) as server:
+        server.run("migrate")
+        return server.cluster.data
 
 
 class Server:
@@ -69,6 +78,12 @@ class Server:
             if self._log:
                 print(self.output)  # pytest shows it if the test has failed
                 self._log.close()
+
+    def migrated(self):
+        """Give a new home a copy of a migrated database, which saves the seconds that a first start takes."""
+        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        subprocess.run(["cp", "-Rp", _migrated_data(), self.cluster.data], check=True)
+        return self
 
     def launch(self, *arguments):
         """Begin `creneau up` without waiting for it."""

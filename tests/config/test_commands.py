@@ -26,11 +26,11 @@ def test_commands_that_race_on_a_new_folder_each_find_a_migrated_database_and_th
 
 
 def test_a_relative_home_is_taken_from_the_current_folder_and_a_failure_stops_its_database(server, tmp_path):
-    server.environment["CRENEAU_HOME"] = "home"
+    server.migrated().environment["CRENEAU_HOME"] = "home"
     result = server.run("shell", "-v", "0", "-c", "1 / 0", check=False, cwd=tmp_path)
     assert result.returncode == 1
     assert result.stderr.startswith("ZeroDivisionError: division by zero\n")
-    assert server.cluster.data.exists()
+    assert server.cluster.log.exists()
     assert server.processes() == []
 
 

@@ -42,7 +42,7 @@ class TestWhileRunning:
     @staticmethod
     def server(tmp_path_factory):
         with Server(tmp_path_factory.mktemp("up") / "un dossier, très long" / ("x" * 120)) as server:
-            yield server.start()
+            yield server.migrated().start()
 
     def test_it_serves_compressed_static_files_with_nothing_collected(self, server):
         request = urllib.request.Request(f"{server.url}/static/admin/js/core.js", headers={"Accept-Encoding": "gzip"})
@@ -84,7 +84,7 @@ class TestWhileRunning:
 
 
 def test_data_survives_any_way_of_stopping_and_nothing_is_left_running(server):
-    server.start()
+    server.migrated().start()
     keep_a_note(server)
     server.kill()
     # The worst kind of stale pid file: its number now belongs to a live process.
@@ -103,21 +103,21 @@ def test_data_survives_any_way_of_stopping_and_nothing_is_left_running(server):
 
 
 def test_everything_stops_by_itself_when_up_alone_is_killed(server):
-    server.start()
+    server.migrated().start()
     server.stop(signal.SIGKILL)
     assert wait_until(lambda: not server.processes())
 
 
 @pytest.mark.parametrize(
-    "moment",
+    ("migrated", "moment"),
     [
-        pytest.param(lambda server: (server.home / "postgres.new/base").exists(), id="creating the database"),
-        pytest.param(lambda server: server.cluster.pid(), id="starting the database"),
-        pytest.param(lambda server: server.child("beat"), id="starting the children"),
+        pytest.param(False, lambda server: (server.home / "postgres.new/base").exists(), id="creating the database"),
+        pytest.param(True, lambda server: server.cluster.pid(), id="starting the database"),
+        pytest.param(True, lambda server: server.child("beat"), id="starting the children"),
     ],
 )
-def test_stopping_during_start_up_leaves_no_process(server, moment):
-    server.launch()
+def test_stopping_during_start_up_leaves_no_process(server, migrated, moment):
+    (server.migrated() if migrated else server).launch()
     wait_until(lambda: moment(server) or "ready" in server.output)
     server.stop()
     assert server.processes() == []
@@ -133,7 +133,7 @@ def test_a_busy_port_is_named_before_anything_starts(server):
 
 
 def test_healthz_says_503_while_an_outside_database_is_away(server, tmp_path):
-    outside = Server(tmp_path / "outside").cluster
+    outside = Server(tmp_path / "outside").migrated().cluster
     server.environment["DATABASE_URL"] = f"postgres://creneau@/creneau?host={outside.host}"
     with outside.in_use():
         server.start()
