@@ -76,7 +76,7 @@ def _spelled(written: str, listed: dict[str, str]) -> str:
 def _streets(text: str, terms: Terms) -> Iterator[range]:
     index = 0
     while index < len(terms):
-        end = _kind_first(text, terms, index) or _kind_last(terms, index)
+        end = _kind_first(text, terms, index) or _kind_last(text, terms, index)
         if end:
             end = _with_unit(terms, end)
             yield range(_from_unit(terms, index), end)
@@ -128,7 +128,7 @@ def _kind_first(text: str, terms: Terms, start: int) -> int | None:
     return index if names and (is_sure or len(terms.at(index).text) == 5) else None
 
 
-def _kind_last(terms: Terms, start: int) -> int | None:
+def _kind_last(text: str, terms: Terms, start: int) -> int | None:
     """The end of a street such as "418 N Larkspur Ave"."""
     first = _after_house_number(terms, start)
     if first is None:
@@ -142,11 +142,19 @@ def _kind_last(terms: Terms, start: int) -> int | None:
             end = index + 1
             if term.tags["kind_last"] == "sure":
                 break
-        elif end or not (
-            _is_a_plain_word(term) or term.has("ordinal") or (term.text == "." and len(terms[index - 1].text) <= 2)
-        ):
+        elif end or not _can_name_a_street(text, terms, index):
             break
     return end + terms.at(end).has("direction") if end else None
+
+
+def _can_name_a_street(text: str, terms: Terms, index: int) -> bool:
+    term, previous, following = terms.at(index), terms.at(index - 1), terms.at(index + 1)
+    if _is_a_plain_word(term) or term.has("ordinal") or (term.text == "." and len(previous.text) <= 2):
+        return True
+    # An everyday word needs capitals to vouch for it: "Sunday Drive", "Lake of the Woods Dr".
+    if term.text == "of":
+        return text[previous.start : previous.end].istitle()
+    return following.has("kind_last") and text[term.start : following.end].istitle() and term.text.isalpha()
 
 
 def _from_unit(terms: Terms, start: int) -> int:
@@ -214,6 +222,8 @@ def _city(text: str, terms: Terms, street: range | None, code: range | None) -> 
                 return named
     last = max(part.stop for part in (street, code) if part)
     after = _place(text, terms, last, len(terms))
+    if after and code and terms.at(last).text == "," and after.stop + 1 < len(terms):
+        return None  # In "78701, Jo Park, 512…" the address ended with its postcode.
     if after and (text[terms[after.start].start].isupper() or terms.at(after.stop).text in ("", ",", ".")):
         return after
     return None

@@ -26,6 +26,8 @@ def read_choice(text: str, *, language: str, today: date, offered: Sequence[date
     None when it picks none or several, or asks for a day or a time that is not on offer, which is a new search.
     """
     terms = read_terms(text, "choices", language)
+    if terms.has("enquiry"):
+        return None
     ranks = _ranks(terms, len(offered), read_when(text, language=language, today=today))
     when = read_when(blank(text, (rank.span for rank in ranks)), language=language, today=today, expected=not ranks)
     refused = {rank.index for rank in ranks if rank.refused}
@@ -34,8 +36,6 @@ def read_choice(text: str, *, language: str, today: date, offered: Sequence[date
         if not rank.refused:
             wanted = {rank.index} if rank.corrects else wanted | {rank.index}
     fitting = [index for index, start in enumerate(offered) if index not in refused and _fits(when, start)]
-    if terms.has("enquiry"):
-        return None
     if wanted:
         return _single(wanted, fitting, offered, when, terms)
     names_one = when.time or when.date or when.weekdays or ((when.earliest or when.latest) and terms.has("pointer"))

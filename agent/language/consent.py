@@ -29,11 +29,15 @@ def judge_consent(text: str, *, language: str, about: About = "book") -> Consent
     number, a day, a condition, a question mark or any unknown word withholds it, without having to be foreseen.
     """
     terms = read_terms(text, "consent", language)
-    clauses = list(_CLAUSES.find(terms, about))
-    understood = sum(len(match.taken) for match, _ in clauses)
-    if understood == len(terms) and any(clause is _Clause.AGREEMENT for _, clause in clauses):
+    if not _holds_back(terms) and _Clause.AGREEMENT in _CLAUSES.cover(text, "consent", language, about):
         return Consent.YES
     return Consent.NO if _refuses(terms, about) else Consent.UNCLEAR
+
+
+def _holds_back(terms: Terms) -> bool:
+    """True of sarcasm ("yeah right"), of mere courtesy ("oui bonjour") and of a reply cut short ("ok and")."""
+    words = Terms(term for term in terms if not term.has("pause", "courtesy"))
+    return not words or words.has("doubt") or words[-1].has("ellipsis") or terms[-1].has("link")
 
 
 def _refuses(terms: Terms, about: str) -> bool:
@@ -45,22 +49,26 @@ def _refuses(terms: Terms, about: str) -> bool:
     return words.has("no", "negation", opposite) and not words.has("yes", "doubt")
 
 
-@_CLAUSES.rule("sigh? yes", "yes pause? echo for_me?")
+@_CLAUSES.rule("yes", "yes pause? echo for_me?")
 def _plain_yes(match: Match, about: str) -> _Clause:
     """An echo agrees after a yes, and could mean anything alone: "oui ça va"."""
     return _Clause.AGREEMENT
 
 
 @_CLAUSES.rule(
-    "subject? all? is? all|very? very? good very? for_me? very?",
-    "subject_is is? all|very? very? good very? for_me? very?",
-    "subject_is|is is? all|very? very? faint very? for_me?",
-    "subject all? is all|very? faint very? for_me?",
-    "all|very faint very? for_me?",
-    "subject? all? very? will? suits very? good|faint|well? for_me?",
+    "subject? all? is? all|very? very? good as_it_is? for_me? as_it_is?",
+    "subject_is is? all|very? very? good as_it_is? for_me? as_it_is?",
+    "subject_is|is is? all|very? very? faint as_it_is? for_me?",
+    "subject all? is all|very? faint as_it_is? for_me?",
+    "all|very faint as_it_is? for_me?",
+    "subject? all? very? will? suits very? good|faint|well? as_it_is? for_me?",
     "subject_is the_right_one for_me?",
     "subject is the_right_one for_me?",
-    "yes for_me|very",
+    "yes pause? subject? should good|faint? for_me?",
+    "subject_is|very very? what_i_want",
+    "subject is very? what_i_want",
+    "you_have subject? all? very? accurate as_it_is?",
+    "yes for_me",
 )
 def _approval(match: Match, about: str) -> _Clause:
     return _Clause.AGREEMENT
@@ -77,15 +85,9 @@ def _instruction(match: Match, about: str) -> _Clause | None:
     return _Clause.AGREEMENT if fits else None
 
 
-@_CLAUSES.rule("courtesy|pause|faint")
+@_CLAUSES.rule("courtesy|pause|link|ellipsis|faint")
 def _courtesy(match: Match, about: str) -> _Clause:
     return _Clause.COURTESY
-
-
-@_CLAUSES.rule("link")
-def _link(match: Match, about: str) -> _Clause | None:
-    """A reply that stops at "ok and" has more to say."""
-    return None if match.after().has("edge") else _Clause.COURTESY
 
 
 @_CLAUSES.rule("keeps_the_visit")
@@ -101,10 +103,9 @@ def read_yes_no(text: str, *, language: str) -> bool | None:
     terms = read_terms(text, "answers", language)
     if terms.has("doubt"):
         return None
-    for yes, no in (("yes", "no"), ("having", "negation")):
-        if telling := [term for term in terms if term.has(yes, no)]:
-            if yes == "having":
-                return None if terms.has("question") else not terms.has(no)
-            contradicted = telling[0].has(yes) and terms.has("but") and terms.has("lacking")
-            return None if contradicted else telling[0].has(yes)
+    if first := next((term for term in terms if term.has("yes", "no")), None):
+        is_taken_back = first.has("yes") and terms.has("but") and terms.has("lacking")
+        return None if is_taken_back else first.has("yes")
+    if terms.has("having", "negation", "lacking") and not terms.has("question"):
+        return not terms.has("negation", "lacking")
     return None

@@ -25,7 +25,7 @@ class Term:
 
     def has(self, *tags: str) -> bool:
         """Whether the term bears any of these tags."""
-        return any(tag in self.tags for tag in tags)
+        return not self.tags.keys().isdisjoint(tags)
 
 
 EDGE = Term("", -1, -1, {"edge": ""})
@@ -150,6 +150,32 @@ class Grammar(Generic[Context, Value]):
                     break
             else:
                 index += 1
+
+    def cover(self, text: str, word_list: str, language: str, context: Context) -> set[Value]:
+        """The values of the matches that can cover the whole text end to end; empty if anything is left over.
+
+        Unlike `find`, this tries every way to cut the text into phrases, and a rule sees nothing beyond its own terms.
+        """
+        lexicon = load_lexicon(word_list, language)
+        tokens = tokenize(text)
+        words = [lexicon.correct(token.text) for token in tokens]
+        phrases = [list(lexicon.starting_at(words, index)) for index in range(len(words) + 1)]
+        reached: dict[int, set[Value]] = {0: set()}
+        for start in range(len(words)):
+            paths: list[tuple[_Node, int, Match]] = [(self._root, start, Match(Terms(), 0, ()))]
+            while paths and start in reached:
+                node, index, match = paths.pop()
+                for rule in node.rules:
+                    if (value := self._builders[rule](match, context)) is not None:
+                        reached.setdefault(index, set()).update(reached[start], [value])
+                for length, tags in phrases[index]:
+                    end = index + length
+                    term = Term(" ".join(words[index:end]), tokens[index].start, tokens[end - 1].end, tags)
+                    for tag in tags.keys() & node.children.keys():
+                        paths.append(
+                            (node.children[tag], end, Match(Terms([*match.terms, term]), 0, (*match.taken, tag)))
+                        )
+        return reached.get(len(words), set())
 
     def _walk(self, terms: Terms, start: int) -> Iterator[tuple[int, tuple[str, ...]]]:
         paths: list[tuple[_Node, tuple[str, ...]]] = [(self._root, ())]

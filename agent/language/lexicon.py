@@ -53,17 +53,20 @@ class Lexicon:
         candidates = [known for known in self.typos.get(word[0], ()) if close(word, known)]
         return min(candidates, key=lambda known: OSA.distance(word, known), default=word)
 
-    def longest(self, words: Sequence[str], start: int) -> tuple[int, Tags]:
-        """The length and tags of the longest phrase at `start`, or 0 and no tags."""
-        best: tuple[int, Tags] = (0, {})
+    def starting_at(self, words: Sequence[str], start: int) -> Iterator[tuple[int, Tags]]:
+        """The length and tags of each phrase at `start`, shortest first."""
         phrase: Phrase = ()
         for index in range(start, len(words)):
             phrase += (words[index],)
             if phrase not in self.beginnings:
-                break
+                return
             if phrase in self.phrases:
-                best = (len(phrase), self.phrases[phrase])
-        return best
+                yield len(phrase), self.phrases[phrase]
+
+    def longest(self, words: Sequence[str], start: int) -> tuple[int, Tags]:
+        """The length and tags of the longest phrase at `start`, or 0 and no tags."""
+        found = list(self.starting_at(words, start))
+        return found[-1] if found else (0, {})
 
 
 def load_lexicon(name: str, language: str) -> Lexicon:

@@ -1,13 +1,16 @@
 """Reads a customer's name."""
 
+import re
 from dataclasses import dataclass
 
+from agent.language.addresses import street_spans
 from agent.language.grammar import Term, Terms, read_terms
-from agent.language.lexicon import load_lexicon
+from agent.language.lexicon import base_language, load_lexicon
 from agent.language.text import Span
 
 _MOST_WORDS = 6
 _LONGEST = 100
+_PHONE_START = re.compile(r"[+(]{0,2}[0-9](?:[ .()-]{0,2}[0-9]){8}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +39,27 @@ def read_name(text: str, *, language: str, expected: bool = False) -> Name | Non
                 found = _name(text, words, terms)
     if found is None and expected:
         return _bare_name(text, terms, language)
-    return found
+    return found or _signature(text, terms, language)
+
+
+def _signature(text: str, terms: Terms, language: str) -> Name | None:
+    """A capitalised full name after a sign-off, or set apart just before a phone number: "…, Marc Petit, 01 99…"."""
+    street_ends = {end for _, end in street_spans(text, language)}
+    for index, term in enumerate(terms):
+        if not term.has("stop", "sign_off", "for") or terms.at(index - 1).end in street_ends:
+            continue
+        words = _words(text, terms, index + 1, language, sure=False)
+        if (
+            len(words) < 2
+            or text.isupper()
+            or not all(_is_capitalised(text, terms[at]) for at in (words[0], words[-1]))
+        ):
+            continue
+        following = terms.at(words.stop + terms.at(words.stop).has("stop"))
+        signs_off = term.has("sign_off") or terms.at(index - 1).has("sign_off")
+        if (signs_off and following.has("edge")) or _starts_contact_details(text, following):
+            return _name(text, words, terms)
+    return None
 
 
 def _first_and_last(text: str, terms: Terms, language: str) -> Name | None:
@@ -58,6 +81,11 @@ def _bare_name(text: str, terms: Terms, language: str) -> Name | None:
     words = _words(text, terms, start, language, sure=True)
     if not words:
         return None
+    if len(words) == 1 and terms.at(words.stop).text == "," and words.stop + 2 == len(terms):
+        given = _words(text, terms, words.stop + 1, language, sure=True)
+        if given and base_language(language) == "en":  # "Smith, John"
+            last, first = _name(text, words, terms), _name(text, given, terms)
+            return Name(f"{first.text} {last.text}", (last.span[0], first.span[1]))
     following = terms.at(words.stop)
     ends_well = following.has("edge", "stop", "closing", "number") or terms.at(words.stop + 1).text in ("@", ".")
     return _name(text, words, terms) if ends_well and following.text != "?" else None
@@ -88,8 +116,8 @@ def _can_be_in_a_name(text: str, terms: Terms, index: int, start: int, language:
         return True
     capitalised = _is_capitalised(text, term)
     if capitalised and len(term.text) == 1 and term.text != "i":
-        mark, following = text[term.end : term.end + 1], text[term.end + 1 : term.end + 2]
-        if mark == "." or (mark in ("'", "’") and following.isupper() and not text.isupper()):
+        mark, letter = text[term.end : term.end + 1], text[term.end + 1 : term.end + 2]
+        if mark == "." or (mark in ("'", "’") and letter.isupper() and not text.isupper()):
             return True  # An initial, or the start of "N'Diaye".
     if term.has("particle"):
         following = terms.at(index + 1)
@@ -133,14 +161,12 @@ def _is_plausible(text: str, words: range, terms: Terms, opener: Term) -> bool:
     is_personal = opener.tags["presenting"] == "self"
     if _is_capitalised(text, first) and not text.isupper():
         return is_personal or (len(words) > 1 and following.has("edge", "stop", "closing", "number"))
-    has_contact = any(term.has("contact") or _starts_a_phone(term) for term in (following, terms.at(words.stop + 1)))
+    has_contact = any(_starts_contact_details(text, term) for term in (following, terms.at(words.stop + 1)))
     return len(words) in (2, 3) and (has_contact or (is_personal and following.has("edge", "stop")))
 
 
-def _starts_a_phone(term: Term) -> bool:
-    return term.text in ("+", "(") or (
-        term.text[:1].isdigit() and (term.text[0] == "0" or len(term.text) in (3, 10, 11, 12))
-    )
+def _starts_contact_details(text: str, term: Term) -> bool:
+    return term.has("contact") or (term.start >= 0 and bool(_PHONE_START.match(text, term.start)))
 
 
 def _name(text: str, words: range, terms: Terms) -> Name:

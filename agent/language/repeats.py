@@ -54,7 +54,7 @@ def read_repeat(text: str, *, language: str) -> Repeat | None:
     found = [(match, part) for match, part in _PARTS.find(terms, None) if not match.before().has("not", "busy")]
     rhythm = next((part for _, part in reversed(found) if isinstance(part, Repeat)), None)
     length = next((part for _, part in found if isinstance(part, _Length)), None)
-    visits = next((part.count for _, part in found if isinstance(part, _Visits)), rhythm and rhythm.count)
+    visits = next((part.count for _, part in found if isinstance(part, _Visits)), rhythm.count if rhythm else None)
     spans = tuple(_span(match) for match, _ in found)
     weekdays = _weekdays(terms)
     if rhythm is None and weekdays and any(_counts_weekdays(match) for match, _ in found):

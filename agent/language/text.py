@@ -12,7 +12,8 @@ Span = tuple[int, int]
 """A range of characters in the original text, end excluded."""
 
 _LETTERS = r"(?:[^\W\d_][\u0300-\u036f]*)+"
-_TOKEN = re.compile(rf"[0-9]+(?:[.,:/][0-9]+)*|{_LETTERS}|\n|\S")
+_NEGATION = r"(?:(?<=[nN])['’‘ʼ´`][tT]\b)?"  # "Can't" is one word, so that "I can" is never found in it.
+_TOKEN = re.compile(rf"[0-9]+(?:[.,:/][0-9]+)*|{_LETTERS}{_NEGATION}|\n|\S")
 _LIGATURES = str.maketrans({"œ": "oe", "æ": "ae", "’": "'", "‘": "'", "ʼ": "'", "´": "'", "`": "'", "–": "-", "‑": "-"})
 _EMOJI_MODIFIERS = frozenset("\ufe0f\u200b\u200d\ufeff🏻🏼🏽🏾🏿")
 
@@ -39,13 +40,17 @@ def fold(text: str) -> str:
 
 
 def tokenize(text: str) -> list[Token]:
-    """Split a message into tokens. "14h30" is three; an apostrophe or hyphen inside a word only separates two."""
+    """Split a message into tokens. "14h30" is three; an apostrophe or hyphen inside a word only separates two.
+
+    The exception is "n't": "don't" gives "dont".
+    """
     tokens = []
     for found in _TOKEN.finditer(text):
         start, end = found.span()
         folded = fold(found[0])
         joins_words = folded in ("'", "-") and text[start - 1 : start].isalpha() and text[end : end + 1].isalpha()
-        if folded and not joins_words and folded != "'" and folded not in _EMOJI_MODIFIERS:
+        folded = folded.replace("'", "")
+        if folded and not joins_words and folded not in _EMOJI_MODIFIERS:
             tokens.append(Token(folded, start, end))
     return tokens
 
@@ -53,8 +58,8 @@ def tokenize(text: str) -> list[Token]:
 def close(word: str, known: str) -> bool:
     """Whether a folded word is `known` or a small typo of it.
 
-    A repeated letter always passes ("jeudii"). Beyond that the first letter must be right, and the shorter the word,
-    the less is forgiven: two swapped letters from five letters, one edit from six, and wrong doubling as well from eight.
+    The first letter must be right, and a repeated letter always passes ("jeudii"). The longer the word, the more is
+    forgiven: two swapped letters from five letters, one edit from six, and wrong doubling as well from eight.
     """
     if word[:1] != known[:1]:
         return False

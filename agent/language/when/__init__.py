@@ -25,6 +25,6 @@ def read_when(text: str, *, language: str, today: date, day_first: bool | None =
     mentions = [
         Mention(value, match.start, match.end)
         for match, value in DAYS_AND_TIMES.find(terms, setting)
-        if value is not Other.QUANTITY
+        if value is not Other.NOTHING
     ]
     return merge(weigh(apply_bounds(mentions, terms, today), terms), terms, today)

@@ -16,7 +16,7 @@ _BOUND_DISTANCE = 3
 
 def apply_bounds(mentions: list[Mention], terms: Terms, today: date) -> list[Mention]:
     mentions = _split_parts_of_today(mentions, terms, today)
-    mentions = [_complete(mentions, index, terms) for index in range(len(mentions))]
+    mentions = [_complete(mentions, index, terms, today) for index in range(len(mentions))]
     is_a_move = terms.has("move")
     joined: list[Mention] = []
     for mention in mentions:
@@ -40,8 +40,8 @@ def _split_parts_of_today(mentions: list[Mention], terms: Terms, today: date) ->
     return split
 
 
-def _complete(mentions: list[Mention], index: int, terms: Terms) -> Mention:
-    """Take from a mention's neighbours what it leaves out: the half of the day, or the month."""
+def _complete(mentions: list[Mention], index: int, terms: Terms, today: date) -> Mention:
+    """Take from a mention's neighbours what it leaves out: the month, the half of the day, the day before."""
     mention = mentions[index]
     value = mention.value
     following = mentions[index + 1] if index + 1 < len(mentions) else None
@@ -50,6 +50,9 @@ def _complete(mentions: list[Mention], index: int, terms: Terms) -> Mention:
         day = dates.valid_date(partner.date.year, partner.date.month, value.date.day)
         if day and day < partner.date and not partner.floating:
             return replace(mention, value=Days(day, day))
+    previous = mentions[index - 1].value if index else None
+    if terms[mention.start].has("day_after") and isinstance(previous, Days) and (eve := _edges(previous, today)[1]):
+        return replace(mention, value=Days(eve + DAY, eve + DAY))
     if isinstance(value, Clock) and not value.settled:
         nearby = sorted(mentions[max(index - 3, 0) : index + 4], key=lambda other: _distance(mention, other))
         parts = [other.value for other in nearby if isinstance(other.value, Hours) and not _is_refused(other, terms)]

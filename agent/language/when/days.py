@@ -26,6 +26,12 @@ def _relative_day(match: Match, setting: Setting) -> Meaning | None:
     return on(setting.today + DAY * match.number("relative"))
 
 
+@rule("feast")
+def _feast(match: Match, setting: Setting) -> Meaning | None:
+    month, day = (int(part) for part in match["feast"].split("-"))
+    return on(dates.next_date(month, day, setting.today))
+
+
 @rule("this part")
 def _part_of_today(match: Match, setting: Setting) -> Meaning | None:
     return on(setting.today)
@@ -105,7 +111,7 @@ def _reads_as_a_month(match: Match) -> bool:
 
 def _date(year: int | None, month: int, day: int, today: date) -> Meaning:
     found = dates.valid_date(year, month, day) if year else dates.next_date(month, day, today)
-    return on(found) or Other.QUANTITY
+    return on(found) or Other.NOTHING
 
 
 @rule("weekday? the? figures")
@@ -119,13 +125,14 @@ def _date_in_figures(match: Match, setting: Setting) -> Meaning | None:
     is_a_score = parts[1:] == ["10"] and setting.speaks_of_a_score
     is_a_fraction = parts in (["1", "2"], ["3", "4"], ["24", "7"]) and not setting.expected
     if not introduced and (is_a_score or is_a_fraction):
-        return Other.QUANTITY
+        return Other.NOTHING
     return _from_figures([int(part) for part in parts], setting)
 
 
 @rule("number dash number dash number", "the|on day dash day")
 def _date_with_dashes(match: Match, setting: Setting) -> Meaning | None:
-    written = [term.text for term in match.terms[match.start : match.end] if term.has("number")]
+    written = [term.text for term in match.terms[match.start : match.end] if term.number]
+    # With two parts only, a leading zero tells "le 12-03" from a range of days.
     if not all(part.isdigit() for part in written) or (len(written) == 2 and not written[1].startswith("0")):
         return None
     return _from_figures([int(part) for part in written], setting)
@@ -140,13 +147,13 @@ def _from_figures(parts: list[int], setting: Setting) -> Meaning:
             day, month = month, day
         year = parts[2] + 2000 * (parts[2] < 100) if len(parts) == 3 else 0
     if month > 12 or day > 31 or (year and not 1900 <= year < 2200):
-        return Other.QUANTITY
+        return Other.NOTHING
     return _date(year, month, day, setting.today)
 
 
 @rule("weekday the? day", "weekday stop the day")
 def _weekday_and_number(match: Match, setting: Setting) -> Meaning | None:
-    """The next date that fits both. When none is near, "tuesday 10" is an hour and "tuesday the 10th" is the 10th."""
+    """The next date that fits both. If none is near, "mardi 10" is an hour, and "tuesday the 10th" is a mistake."""
     after = match.after()
     is_an_hour = after.has("minute", "ish", "past") and not match.after(2).has("h") and match.term("day").has("number")
     if is_an_hour or after.has(*_TIME_MARKS) or not ends_phrase(after):
@@ -156,7 +163,7 @@ def _weekday_and_number(match: Match, setting: Setting) -> Meaning | None:
     fitting = next((day for day in (first, second) if day.weekday() == match.number("weekday")), None)
     is_a_date = "the" in match or match.term("day").has("ordinal") or after.has("at", "clock", "hour")
     if is_a_date or match.number("day") > 20:
-        return on(fitting or first, floating=True)
+        return on(fitting, floating=True) or (on(first, floating=True) if after.has("of") else Other.NOTHING)
     is_a_range = after.has("to", "dash", "or") and match.after(2).has("hour")
     return on(fitting, floating=True) if setting.french and not is_a_range else None
 
@@ -164,7 +171,9 @@ def _weekday_and_number(match: Match, setting: Setting) -> Meaning | None:
 @rule("the|on? day")
 def _day_of_the_month(match: Match, setting: Setting) -> Meaning | None:
     term, after = match.term("day"), match.after()
-    if after.has(*_TIME_MARKS) or not ends_phrase(after) or (after.has("of") and not match.after(2).tags):
+    # "The 14th" is too high to be a rank, so it stays a date before an unknown word.
+    is_plain = "the" in match and match.number("day") > 3 and term.text[0].isdigit() and not after.tags
+    if after.has(*_TIME_MARKS) or not (is_plain or ends_phrase(after)) or (after.has("of") and not match.after(2).tags):
         return None
     if term.has("ordinal"):
         is_a_date = _ordinal_is_a_date(match, setting)
@@ -202,9 +211,15 @@ def _in_some_time(match: Match, setting: Setting) -> Meaning | None:
     return Days(day, None) if "few" in match or "about" in match else on(day)
 
 
-@rule("count|article? period from|on relative|weekday")
+@rule("count|article? period from|on relative|weekday", "article period relative")
 def _some_time_from_a_day(match: Match, setting: Setting) -> Meaning | None:
     if match["period"] == "month" or match.before().has("for", "lasting", "every", "this", "next", "the"):
+        return None
+    if (
+        len(match.taken) == 3
+        and "article" in match
+        and (match["period"] == "day" or match.before().has("unit", "within"))
+    ):
         return None
     if match.taken[0] == "period" and (match["period"] == "day" or "on" in match):
         return None

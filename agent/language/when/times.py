@@ -28,7 +28,7 @@ def ends_phrase(term: Term) -> bool:
 )
 def _quantity(match: Match, setting: Setting) -> Meaning | None:
     is_a_time = "minutes" in match and match.after().has("past", "to_hour")
-    return None if is_a_time else Other.QUANTITY
+    return None if is_a_time else Other.NOTHING
 
 
 @TIMES.rule("anytime")
@@ -45,6 +45,8 @@ def _shift(match: Match, setting: Setting) -> Meaning | None:
 def _part_of_day(match: Match, setting: Setting) -> Meaning | None:
     if match.start == 0 and match.term("part").has("greeting") and match.after().has("stop") and match.after(2).text:
         return None
+    if match.term("part").has("doubtful") and not match.before().has("weekday", "relative", "h"):
+        return None
     return Hours.parse(match["part"])
 
 
@@ -58,7 +60,7 @@ def _early_or_late(match: Match, setting: Setting) -> Meaning | None:
 def _french_time(match: Match, setting: Setting) -> Meaning | None:
     if "minute" in match and match.after().has("unit", "month", "h"):
         return None
-    return Other.QUANTITY if _is_duration(match) else _clock(match)
+    return Other.NOTHING if _is_duration(match) else _clock(match)
 
 
 def _is_duration(match: Match) -> bool:

@@ -109,7 +109,7 @@ class Hours:
 
 class Other(Enum):
     ANYTIME = auto()
-    QUANTITY = auto()  # Matched only so that no other rule takes its number.
+    NOTHING = auto()  # A quantity or an impossible date, matched so that no other rule takes its words.
 
 
 Meaning = Days | Clock | Hours | Shift | Other
