@@ -1,3 +1,103 @@
-from bookings.outbox import Subscriber
+"""Which events call for a message or a reminder."""
 
-ALL: list[Subscriber] = []
+from datetime import datetime
+
+from bookings.actors import ActorKind
+from bookings.models import Booking, Event
+from bookings.models.messages import Kind, Message
+from bookings.outbox import Subscriber, Work
+from bookings.tenancy import scope
+
+from .delivery import LONGEST_WAIT, MOST_ATTEMPTS, TIMER, dispatch, give_up, prepare
+from .preferences import message_settings
+from .reminders import plan_reminders
+
+KINDS = {
+    "booking.created": Kind.RECAP,
+    "booking.recap_requested": Kind.RECAP,
+    "booking.moved": Kind.CHANGE,
+    "booking.cancelled": Kind.CANCELLATION,
+    "booking.on_the_way": Kind.ON_THE_WAY,
+    "series.created": Kind.SERIES_RECAP,
+    "series.moved": Kind.SERIES_CHANGE,
+    "series.cancelled": Kind.SERIES_CANCELLATION,
+    "waitlist.offered": Kind.OFFER,
+    "verification.requested": Kind.CODE,
+}
+_COLUMNS = {
+    "booking": "booking_id",
+    "series": "series_id",
+    "waitlist": "waitlist_entry_id",
+    "verification": "verification_id",
+}
+_CHANGES_REMINDERS = frozenset({"booking.created", "booking.moved", "booking.cancelled", "booking.reopened"})
+_CHANGES_MANY_REMINDERS = frozenset({"bookings.imported", "message_settings.created", "message_settings.changed"})
+_BATCH = 500
+
+
+def _calls_for_message(event: Event) -> bool:
+    return event.kind in KINDS and bool(event.data.get("notify", True))
+
+
+def _message_for(event: Event) -> Message:
+    key, kind, data = f"event:{event.pk}", KINDS[event.kind], event.data
+    if stored := Message.objects.select_for_update(no_key=True).filter(key=key).first():
+        return stored
+    start = data.get("start") if kind is Kind.OFFER else data.get("changes", {}).get("start", [None])[0]
+    asked_for = event.actor_kind == ActorKind.CUSTOMER or event.kind == "booking.recap_requested"
+    return Message(
+        key=key,
+        kind=kind,
+        customer_id=data.get("customer_id"),
+        sequence=data.get("sequence", 0),
+        due_at=event.at,
+        visit_at=start and datetime.fromisoformat(start),
+        awaited=asked_for or kind in (Kind.ON_THE_WAY, Kind.CODE),
+        **{_COLUMNS[event.kind.partition(".")[0]]: event.subject_id},
+    )
+
+
+def _tell(work: Work) -> None:
+    """One job for both the message and the reminders, since every booking pays for each job that it causes."""
+    if (event := work.event) is None or event.subject_id is None:
+        return
+    with scope(work.business_id):
+        preferences = message_settings()
+        message = _message_for(event) if _calls_for_message(event) else None
+        send = message and prepare(message, preferences)
+        if event.kind in _CHANGES_REMINDERS:
+            plan_reminders([event.subject_id], preferences, event.at)
+    if message and send:
+        dispatch(message, send)
+
+
+def _give_up(work: Work) -> None:
+    if work.event and _calls_for_message(work.event):
+        with scope(work.business_id):
+            give_up(_message_for(work.event))
+
+
+def _plan_many(work: Work) -> None:
+    if (event := work.event) is None:
+        return
+    with scope(work.business_id):
+        coming = Booking.objects.filter(start_at__gt=event.at, status=Booking.Status.CONFIRMED)
+        if "booking_ids" in event.data:
+            coming = coming.filter(pk__in=event.data["booking_ids"])
+        ids = list(coming.order_by("start_at").values_list("id", flat=True))
+    for first in range(0, len(ids), _BATCH):
+        with scope(work.business_id):
+            plan_reminders(ids[first : first + _BATCH], message_settings(), event.at)
+
+
+MESSAGES = Subscriber(
+    name="messages",
+    handle=_tell,
+    wants=lambda event: _calls_for_message(event) or event.kind in _CHANGES_REMINDERS,
+    most_attempts=MOST_ATTEMPTS,
+    longest_wait=LONGEST_WAIT,
+    on_giving_up=_give_up,
+)
+REMINDERS = Subscriber(name="reminders", handle=_plan_many, wants=lambda event: event.kind in _CHANGES_MANY_REMINDERS)
+
+ALL = [MESSAGES, REMINDERS, TIMER]

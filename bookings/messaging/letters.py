@@ -1,0 +1,75 @@
+"""Puts a business's words and a message's facts together, in the active language."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
+
+from bookings import wording
+from bookings.contacts import one_line
+
+from .calendar_files import CalendarFile, calendar_of
+from .particulars import Particulars, Teller
+from .phrases import Phrases, fill
+
+HIDDEN_CODE = "••••••"
+# One character outside the GSM alphabet more than doubles the parts that an SMS is billed for.
+_FOR_SMS = str.maketrans(
+    {"’": "'", "«": '"', "»": '"', "“": '"', "”": '"', "–": "-", "…": "...", "\u00a0": " ", "\u202f": " ", "û": "u"}
+)
+
+
+@dataclass(frozen=True)
+class Email:
+    sender_name: str
+    reply_to: str
+    subject: str
+    text: str
+    html: str
+    calendar: CalendarFile | None
+
+
+@dataclass(frozen=True)
+class Letter:
+    teller: Teller
+    phrases: Phrases
+    particulars: Particulars
+    recipient_name: str
+
+    def email(self) -> Email:
+        teller, context = self.teller, self._context()
+        visits = self.particulars.visits
+        return Email(
+            sender_name=one_line(context["business"]),
+            reply_to=teller.catalogue.email,
+            subject=context["subject"],
+            text=render_to_string("messages/email.txt", context),
+            html=render_to_string("messages/email.html", context),
+            calendar=calendar_of(teller.catalogue, visits, name_service=teller.name_service) if visits else None,
+        )
+
+    def sms(self, *, mention_stop: bool = False) -> str:
+        text = fill(self.phrases.sms, self._values())
+        return (f"{text}\n{_('Reply STOP to get no more SMS.')}" if mention_stop else text).translate(_FOR_SMS)
+
+    def without_code(self) -> "Letter":
+        """The copy that is stored, which staff can read."""
+        return replace(self, particulars=self.teller.code(HIDDEN_CODE)) if self.particulars.code else self
+
+    def _values(self) -> dict[str, str]:
+        catalogue = self.teller.catalogue
+        shared = {"name": self.recipient_name, "business": wording.text(catalogue.name), "phone": catalogue.phone}
+        return shared | self.particulars.values
+
+    def _context(self) -> dict[str, Any]:
+        catalogue, values = self.teller.catalogue, self._values()
+        return {
+            **vars(self.particulars),
+            "language": wording.language(),
+            "colon": "\u00a0:" if wording.language() == "fr" else ":",
+            "subject": one_line(fill(self.phrases.subject, values)),
+            "opening": fill(self.phrases.opening, values),
+            "business": values["business"],
+            "signature": [line for line in (catalogue.address, catalogue.phone, catalogue.email) if line],
+        }

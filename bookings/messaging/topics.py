@@ -1,0 +1,146 @@
+"""Looks again at what a message is about, as it is about to leave. Needs a scope."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from django.db.models import Q
+from django.utils import timezone
+
+from bookings.actions.verification import CODE_LASTS
+from bookings.actors import Channel
+from bookings.contacts import Contact, name_key
+from bookings.models import Booking, Customer, Event, Series, Verification, WaitlistEntry
+from bookings.models.agreements import Agreement
+from bookings.models.messages import Kind, Message, Status
+from bookings.queries.bookings import placements_by, record_of
+from bookings.queries.series import series_record
+from bookings.queries.waitlist import entry_record
+from bookings.scheduling.catalogue import Catalogue
+
+from .particulars import Particulars, Teller
+
+ON_THE_WAY_LASTS = timedelta(hours=1)
+
+
+@dataclass(frozen=True)
+class Topic:
+    """After `needed_by`, the start of the visit or the end of the offer, the message is of little use."""
+
+    kind: Kind
+    contact: Contact
+    particulars: Callable[[Teller], Particulars]
+    needed_by: datetime | None
+    prefers_sms: bool = False
+
+
+def current_topic(catalogue: Catalogue, message: Message) -> Topic | None:
+    """None if the message is no longer needed."""
+    if message.booking_id:
+        return _booking(catalogue, message, Booking.objects.select_related("customer").get(pk=message.booking_id))
+    if message.series_id:
+        return _series(catalogue, message, Series.objects.select_related("customer").get(pk=message.series_id))
+    if message.waitlist_entry:
+        return _offer(catalogue, message, message.waitlist_entry)
+    return _code(message.verification) if message.verification else None
+
+
+def _booking(catalogue: Catalogue, message: Message, row: Booking) -> Topic | None:
+    kind, others = Kind(message.kind), Q(booking=row)
+    if kind in (Kind.REMINDER, Kind.ON_THE_WAY):
+        if not _still_timely(message, row):
+            return None
+    elif _told_by_later_message(message, row, "booking"):
+        return None
+    elif row.status == Booking.Status.CANCELLED:
+        kind = Kind.CANCELLATION
+    elif kind is Kind.CHANGE and _recap_never_left(others):
+        kind = Kind.RECAP
+    contact = _contact(message, row, others | Q(series=row.series_id) if row.series_id else others)
+    record = replace(
+        record_of(catalogue, row, placements_by(catalogue, "booking_id", [row.pk])[row.pk]), contact=contact
+    )
+    # A customer must hear of a move before the earlier of its two times.
+    needed_by = min(row.start_at, message.visit_at or row.start_at)
+    return Topic(kind, contact, lambda teller: teller.booking(kind, record), needed_by, _prefers_sms(row))
+
+
+def _series(catalogue: Catalogue, message: Message, row: Series) -> Topic | None:
+    if _told_by_later_message(message, row, "series"):
+        return None
+    kind, record, now = Kind(message.kind), series_record(catalogue, row), timezone.now()
+    if record.ended:
+        kind = Kind.SERIES_CANCELLATION
+    elif kind is Kind.SERIES_CHANGE and _recap_never_left(Q(series=row)):
+        kind = Kind.SERIES_RECAP
+    needed_by = min((visit.start for visit in record.bookings if visit.start > now), default=None)
+    contact = _contact(message, row, Q(series=row))
+    return Topic(kind, contact, lambda teller: teller.series(kind, record), needed_by, _prefers_sms(row))
+
+
+def _offer(catalogue: Catalogue, message: Message, row: WaitlistEntry) -> Topic | None:
+    record = entry_record(catalogue, row)
+    offer = record.offer
+    # An offer made since has its own message.
+    if offer is None or offer.start != message.visit_at:
+        return None
+    known = Customer.objects.filter(phone=row.contact_phone, name_key=name_key(row.contact_name))
+    prefers_sms = known.filter(preferred_channel=Customer.Channel.SMS).exists()
+    return Topic(
+        Kind.OFFER, row.contact, lambda teller: teller.offer(record, offer, row.address), offer.expires_at, prefers_sms
+    )
+
+
+def _code(row: Verification) -> Topic | None:
+    expires_at = row.created_at + CODE_LASTS
+    if row.verified_at or expires_at <= timezone.now():
+        return None
+    phone, email = ("", row.destination) if "@" in row.destination else (row.destination, "")
+    return Topic(Kind.CODE, Contact("", phone, email, row.language), lambda teller: teller.code(row.code), expires_at)
+
+
+def _still_timely(message: Message, row: Booking) -> bool:
+    now = timezone.now()
+    if row.status != Booking.Status.CONFIRMED or row.started_at:
+        return False
+    if message.kind == Kind.ON_THE_WAY:
+        return row.on_the_way_at is not None and now < row.on_the_way_at + ON_THE_WAY_LASTS
+    if row.start_at != message.visit_at or row.start_at <= now or row.on_the_way_at:
+        return False
+    # After an outage or a night, several reminders of one visit may be due at once. Their keys sort by time.
+    reminders = Message.objects.filter(booking=row, kind=Kind.REMINDER, visit_at=row.start_at)
+    return message.awaited or not reminders.filter(due_at__lte=now, key__gt=message.key).exists()
+
+
+def _told_by_later_message(message: Message, row: Agreement, subject: str) -> bool:
+    """After a change that told nobody, this message still leaves, with the facts as they are now."""
+    if row.sequence == message.sequence or message.to_record:
+        return False
+    return Event.objects.filter(
+        kind__in=(f"{subject}.moved", f"{subject}.cancelled"),
+        subject_id=row.pk,
+        data__sequence__gt=message.sequence,
+        data__notify=True,
+    ).exists()
+
+
+def _recap_never_left(about: Q) -> bool:
+    """Then "your appointment has changed" would be the first that the customer hears of it."""
+    messages = list(Message.objects.filter(about).exclude(kind=Kind.REMINDER).values_list("status", flat=True))
+    return Status.SKIPPED in messages and not {Status.SENT, Status.DELIVERED} & {*messages}
+
+
+def _contact(message: Message, row: Agreement, others: Q) -> Contact:
+    """Anyone can create a customer's record by booking, so its details are used only at staff's word."""
+    given, customer = replace(row.contact, customer_id=row.customer_id), row.customer
+    if (customer.phone, customer.email) == (given.phone, given.email):
+        return given
+    if message.to_record or Message.objects.filter(others, to_record=True).exists():
+        return replace(given, phone=customer.phone or given.phone, email=customer.email or given.email)
+    if row.channel in (Channel.ADMIN, Channel.IMPORT):
+        return replace(given, phone=given.phone or customer.phone, email=given.email or customer.email)
+    return given
+
+
+def _prefers_sms(row: Agreement) -> bool:
+    return row.customer.preferred_channel == Customer.Channel.SMS
