@@ -6,6 +6,7 @@ urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("api/", include("bookings.api.urls")),
     path("api/", include("agent.api.urls")),
+    path("api/", include("bookings.api.unknown")),
     path("admin/", include("config.office_urls")),
     # Last, since their paths begin with any business's slug.
     path("", include("agent.channels.urls")),

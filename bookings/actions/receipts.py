@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 from bookings.actors import Channel
+from bookings.contacts import Contact
 from bookings.errors import IdempotencyMismatch
 from bookings.models import Receipt
 from bookings.queries.bookings import find_record
@@ -37,7 +38,9 @@ class Attempt:
         if self.receipt is None:
             return None
         outcome = self.receipt.outcome
-        moments: dict[str, Any] = {name: value and datetime.fromisoformat(value) for name, value in outcome["moments"].items()}
+        moments: dict[str, Any] = {
+            name: value and datetime.fromisoformat(value) for name, value in outcome["moments"].items()
+        }
         record = find_record(self.catalogue, self.receipt.reference)
         return replace(record, **outcome["fields"], **moments, crew=tuple(outcome["crew"]))
 
@@ -62,7 +65,7 @@ class Attempt:
 
 
 def find_receipt(business_id: int, channel: Channel, key: str) -> Receipt | None:
-    """For a caller that may have died after its request went through. `subject` is "booking" or "series"."""
+    """For a caller that may have died after its request went through. `subject` says what `reference` names."""
     with scope(business_id):
         return Receipt.objects.filter(key=_stored_key(channel, key)).first()
 
@@ -77,6 +80,9 @@ def _hash(*values: object) -> str:
 
 
 def _plain(value: Any) -> object:
+    if isinstance(value, Contact):
+        # The language comes from a header, and a retry is the same request whatever its headers.
+        value = replace(value, language="")
     if is_dataclass(value) and not isinstance(value, type):
         # Without empty fields, a field added by a later release leaves stored fingerprints as they are.
         return {name: field for name, field in asdict(value).items() if field not in (None, "", frozenset())}

@@ -29,6 +29,7 @@ from bookings.scheduling.series import Occurrence
 
 from .cancel import save_cancellation
 from .desk import Desk, locked_calendar
+from .receipts import Attempt
 from .reschedule import rules_kept_from, save_move
 from .series import announce, rule_columns, save_occurrences
 
@@ -65,6 +66,7 @@ def move_following(
     start: datetime,
     exceptions: dict[date, datetime | None] | None = None,
     override: Override = NO_OVERRIDE,
+    idempotency_key: str = "",
     notify: bool = True,
 ) -> SeriesRecord:
     """Moves a visit to `start` and the later ones in step. They keep their references, and skipped ones stay skipped.
@@ -75,6 +77,10 @@ def move_following(
     survey(business_id, move, start.date(), start.date() + LONGEST_SERIES)
     with locked_calendar(business_id, actor) as desk:
         catalogue, row = desk.catalogue, find_series(series)
+        attempt = Attempt(desk, idempotency_key, "following", move, start, sorted((exceptions or {}).items()), override)
+        if attempt.receipt and attempt.receipt.reference == series:
+            return series_record(catalogue, row)
+        attempt.refuse_reuse()
         pivot, from_day = _pivot(desk, row, move.reference)
         override.check(actor)
         check_technician(catalogue, move.technician)
@@ -119,6 +125,7 @@ def move_following(
         _save_moves(desk, row, moving, planned, override)
         save_occurrences(desk, row, visit, [occurrence for occurrence in planned if occurrence.day not in moving])
         announce(desk, "series.moved", row, from_day=planned[0].day, notify=notify, **override.for_audit())
+        attempt.keep("series", series)
         return series_record(catalogue, row)
 
 

@@ -29,6 +29,7 @@ from .book import book_checked, request_columns
 from .customers import match_customer
 from .desk import Desk, locked_calendar
 from .holds import save_hold
+from .receipts import Attempt
 
 Status = WaitlistEntry.Status
 
@@ -44,11 +45,16 @@ MAY_FREE_TIME = frozenset(
 )
 
 
-def join_waitlist(*, business_id: int, actor: Actor, order: Order, wish: Wish, contact: Contact) -> WaitlistRecord:
+def join_waitlist(
+    *, business_id: int, actor: Actor, order: Order, wish: Wish, contact: Contact, idempotency_key: str = ""
+) -> WaitlistRecord:
     """Keeps the wish's days, weekdays and bounds. With no last day, the customer waits for 30 days."""
     geo.locate(business_id, order.address)
     with locked_calendar(business_id, actor) as desk:
         catalogue, today = desk.catalogue, desk.catalogue.local_date(desk.now)
+        attempt = Attempt(desk, idempotency_key, "waitlist", order, wish, contact)
+        if attempt.receipt:
+            return entry_record(catalogue, find_entry(attempt.receipt.reference))
         contact = clean_contact(contact, country=catalogue.country, language=catalogue.language)
         first = max(wish.first_day or today, today)
         check_day(first, "from")
@@ -57,6 +63,7 @@ def join_waitlist(*, business_id: int, actor: Actor, order: Order, wish: Wish, c
         if last < first or wish.latest < wish.earliest or not wish.weekdays:
             raise Invalid({"to": _("No day and time to come fits this wish.")})
         checked = check_order(catalogue, order, actor, TO_BOOK, geocoded=geo.known_point(order.address))
+        attempt.refuse_reuse()
         check_audience(checked.service, actor)
         match_customer(desk, contact)
 
@@ -70,6 +77,7 @@ def join_waitlist(*, business_id: int, actor: Actor, order: Order, wish: Wish, c
             latest=wish.latest,
         )
         desk.emit("waitlist.joined", entry.pk, reference=entry.reference, service=order.service)
+        attempt.keep("waitlist", entry.reference)
         return entry_record(catalogue, entry)
 
 

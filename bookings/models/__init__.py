@@ -1,7 +1,15 @@
 """Tables and their constraints, one file a subject."""
 
+from . import accounts as accounts
 from . import appearance as appearance
+from . import calendars as calendars
+from . import imports as imports
+from . import limits as limits
 from . import messages as messages
+from . import payments as payments
+from . import privacy as privacy
+from . import reports as reports
+from . import webhooks as webhooks
 from .assignments import Assignment as Assignment
 from .assignments import Hold as Hold
 from .bookings import Booking as Booking

@@ -41,6 +41,7 @@ class Booking(Agreement):
         ]
         constraints = [
             models.UniqueConstraint(fields=["business", "reference"], name="booking_reference"),
+            models.UniqueConstraint(fields=["business", "token"], name="booking_token"),
             models.CheckConstraint(condition=Q(end_at__gt=F("start_at")), name="booking_ends_after_start"),
             models.CheckConstraint(condition=Q(price__gte=0), name="booking_price_not_negative"),
         ]

@@ -27,7 +27,10 @@ class Series(Agreement):
     class Meta:
         verbose_name = _("recurring booking")
         verbose_name_plural = _("recurring bookings")
-        constraints = [models.UniqueConstraint(fields=["business", "reference"], name="series_reference")]
+        constraints = [
+            models.UniqueConstraint(fields=["business", "reference"], name="series_reference"),
+            models.UniqueConstraint(fields=["business", "token"], name="series_token"),
+        ]
 
     @property
     def recurrence(self) -> Recurrence:

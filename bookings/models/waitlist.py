@@ -44,7 +44,10 @@ class WaitlistEntry(Request):
         verbose_name = _("waitlist entry")
         verbose_name_plural = _("waitlist")
         indexes = [models.Index(fields=["business", "status"], name="waitlist_by_status")]
-        constraints = [models.UniqueConstraint(fields=["business", "reference"], name="waitlist_reference")]
+        constraints = [
+            models.UniqueConstraint(fields=["business", "reference"], name="waitlist_reference"),
+            models.UniqueConstraint(fields=["business", "token"], name="waitlist_token"),
+        ]
 
     @property
     def wish(self) -> Wish:
