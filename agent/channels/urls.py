@@ -1,3 +1,5 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from .web import chat_page
+
+urlpatterns = [path("<slug:slug>/chat/", chat_page, name="chat")]

@@ -1,3 +1,31 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import include, path
+from django.views.generic import TemplateView
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from . import booking, branding, changes, my_bookings, visits, waitlist
+
+app_name = "pages"
+
+_BOOKING = "booking/<str:reference>/<str:token>/"
+_SERIES = "series/<str:reference>/<str:token>/"
+
+_of_a_business = [
+    path("", booking.booking_page, name="book"),
+    path("price/", booking.live_price, name="price"),
+    path(_BOOKING, visits.visit_page, name="booking"),
+    path(f"{_BOOKING}move/", changes.move_page, name="move"),
+    path(f"{_BOOKING}cancel/", changes.cancel_page, name="cancel"),
+    path(_SERIES, visits.series_page, name="series"),
+    path(f"{_SERIES}<str:visit>/move/", changes.move_page, name="series_move"),
+    path(f"{_SERIES}<str:visit>/cancel/", changes.cancel_page, name="series_cancel"),
+    path("waitlist/<str:reference>/<str:token>/", waitlist.waitlist_page, name="waitlist"),
+    path("my-bookings/", my_bookings.sign_in_page, name="sign_in"),
+    path("my-bookings/<str:token>/", my_bookings.my_bookings_page, name="my_bookings"),
+    path("theme.css", branding.theme, name="theme"),
+    path("logo.webp", branding.logo, name="logo"),
+    path("embed.js", branding.embed_script, name="embed"),
+]
+
+urlpatterns = [
+    path("", TemplateView.as_view(template_name="booking/welcome.html"), name="welcome"),
+    path("<slug:slug>/", include(_of_a_business)),
+]

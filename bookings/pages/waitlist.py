@@ -1,0 +1,66 @@
+"""The private page of a place on the waitlist, and of the offer that it may bring."""
+
+from django.http import HttpResponse
+from django.utils.translation import gettext as _
+
+from bookings import wording
+from bookings.actions.waitlist import accept_offer, decline_offer, leave_waitlist
+from bookings.errors import NotBookable, Problem
+from bookings.queries.bookings import get_booking
+from bookings.queries.waitlist import get_entry_by_token
+
+from .site import CUSTOMER, Site, business_page
+from .summary import contact_lines, crew_names, dated, summarise
+from .wish_form import wish_lines
+
+
+@business_page(posts=True, private=True)
+def waitlist_page(site: Site, reference: str, token: str) -> HttpResponse:
+    catalogue, problem = site.catalogue, None
+    entry = get_entry_by_token(catalogue.id, reference, token)
+    if site.request.method == "POST":
+        try:
+            # The page may have stayed open while one offer lapsed and another came.
+            seen = entry.offer is None or site.request.POST.get("offer") == entry.offer.start.isoformat()
+            return _answer(site, reference, token, seen=seen)
+        except Problem as refusal:
+            problem = refusal
+
+    service, offer = catalogue.service_by_key[entry.service], entry.offer
+    context: dict[str, object] = {
+        "entry": entry,
+        "done": site.request.GET.get("done"),
+        "summary": summarise(
+            catalogue,
+            wording.text(service.name),
+            None,
+            when=wish_lines(catalogue, entry.wish),
+            who=crew_names(catalogue, [entry.technician]),
+            contact=contact_lines(catalogue, entry.contact),
+        ),
+    }
+    if offer:
+        context["offer"] = {
+            "start": offer.start.isoformat(),
+            "when": dated(catalogue, offer.start, service.arrival_window_minutes),
+            "price": wording.money(catalogue, offer.price),
+            "until": wording.clock(catalogue, offer.expires_at),
+        }
+    if entry.booking:
+        context["booking_url"] = site.url("booking", entry.booking, get_booking(catalogue.id, entry.booking).token)
+    return site.render("waitlist", context, problem)
+
+
+def _answer(site: Site, reference: str, token: str, *, seen: bool) -> HttpResponse:
+    business_id, answer = site.catalogue.id, site.request.POST.get("do")
+    if answer == "leave":
+        leave_waitlist(business_id=business_id, actor=CUSTOMER, reference=reference)
+    elif not seen:
+        raise NotBookable(_("That offer has ended, and here is a new one."), reason="offer_ended")
+    elif answer == "accept":
+        record = accept_offer(business_id=business_id, actor=CUSTOMER, reference=reference)
+        return site.redirect(site.url("booking", record.reference, record.token, done="booked"))
+    elif answer == "decline":
+        decline_offer(business_id=business_id, actor=CUSTOMER, reference=reference)
+        return site.redirect(site.url("waitlist", reference, token, done="declined"))
+    return site.redirect(site.url("waitlist", reference, token))
