@@ -61,6 +61,15 @@ def parse_phone(text: str, country: str) -> str | None:
     return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
 
 
+def is_mobile(phone: str) -> bool:
+    """North American numbers do not tell a mobile from a landline, and count as one."""
+    kinds = phonenumbers.PhoneNumberType
+    try:
+        return phonenumbers.number_type(phonenumbers.parse(phone)) in (kinds.MOBILE, kinds.FIXED_LINE_OR_MOBILE)
+    except phonenumbers.NumberParseException:
+        return False
+
+
 def parse_email(text: str) -> str | None:
     email = text.strip().lower()
     try:

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import phonenumbers
 from babel import Locale, dates, localedata, numbers
+from babel.languages import get_official_languages
 from babel.lists import format_list
 from django.utils.translation import get_language, ngettext
 from django.utils.translation import gettext as _
@@ -31,7 +32,8 @@ def locale(catalogue: Catalogue) -> Locale:
 
 @lru_cache(maxsize=256)
 def _locale(spoken: str, country: str) -> Locale:
-    if localedata.exists(f"{spoken}_{country}"):
+    """Babel also knows "English in France", whose decimal commas an English speaker would misread."""
+    if spoken in get_official_languages(country, de_facto=True) and localedata.exists(f"{spoken}_{country}"):
         return Locale(spoken, country)
     return Locale(spoken, "GB" if spoken == "en" else "FR")
 

@@ -11,3 +11,6 @@ DATABASES["default"]["OPTIONS"]["connect_timeout"] = 30
 
 # Otherwise every test client would begin by listing all static files.
 WHITENOISE_AUTOREFRESH = True
+
+# Set by tests.twilio_server, so that no test can reach the real service.
+TWILIO_API_URL = ""

@@ -3,14 +3,16 @@
 import secrets
 from datetime import timedelta
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
 
 from bookings.actors import Actor, Proof
-from bookings.contacts import parse_email, parse_phone
+from bookings.contacts import is_mobile, parse_email, parse_phone
 from bookings.errors import Invalid
 from bookings.models import Customer, Verification
+from bookings.models.messages import OptOut, TwilioAccount
 from bookings.outbox import emit
 from bookings.tenancy import scope
 
@@ -67,11 +69,25 @@ def find_proof(business_id: int, token: str) -> Proof | None:
 
 def proof_for(contact: str) -> Proof:
     """For a contact that has been proved. Needs a scope."""
-    customers = Customer.objects.filter(**{"email" if "@" in contact else "phone": contact})
-    return Proof(contact, frozenset(customers.values_list("id", flat=True)))
+    return Proof(contact, frozenset(_customers_with(contact).values_list("id", flat=True)))
 
 
 def _destination(given: str) -> str:
-    """The oldest record wins, so a stranger who books with this phone number cannot divert its codes."""
-    customers = Customer.objects.filter(**{"email" if "@" in given else "phone": given}).exclude(email="")
-    return customers.order_by("id").values_list("email", flat=True).first() or ""
+    """A phone that cannot be texted falls back on its oldest record's e-mail, which no stranger can divert."""
+    customers = _customers_with(given)
+    if _can_be_texted(given) and customers.exists():
+        return given
+    return customers.exclude(email="").order_by("id").values_list("email", flat=True).first() or ""
+
+
+def _customers_with(contact: str) -> QuerySet[Customer]:
+    return Customer.objects.filter(**{"email" if "@" in contact else "phone": contact})
+
+
+def _can_be_texted(contact: str) -> bool:
+    return (
+        "@" not in contact
+        and is_mobile(contact)
+        and TwilioAccount.objects.exclude(sms_number="").exists()
+        and not OptOut.objects.filter(phone=contact).exists()
+    )

@@ -1,12 +1,15 @@
 """Settings, one file a subject. docs/running.md lists the environment variables that they read."""
 
+from config.settings.accounts import *
 from config.settings.agent import *
 from config.settings.api import *
 from config.settings.database import *
 from config.settings.installation import *
 from config.settings.jobs import *
+from config.settings.knowledge import *
 from config.settings.languages import *
 from config.settings.logs import *
 from config.settings.mail import *
 from config.settings.office import *
+from config.settings.sms import *
 from config.settings.web import *

@@ -39,4 +39,5 @@ INSTALLED_APPS = [
     "bookings",
     "audit",
     "agent",
+    "agent.knowledge",
 ]
