@@ -90,7 +90,9 @@ class BusinessView(APIView):
 
     @property
     def context(self) -> dict[str, Any]:
-        return {"catalogue": self.catalogue, "staff": self.caller.who is Who.STAFF}
+        staff = self.caller.who is Who.STAFF
+        # The office's own language says nothing of its customer's.
+        return {"catalogue": self.catalogue, "staff": staff, "customer_language": "" if staff else self.asked_language}
 
     @property
     def asked_language(self) -> str:

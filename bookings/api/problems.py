@@ -1,6 +1,7 @@
 """Every refusal as `application/problem+json` (RFC 9457)."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from http import HTTPStatus
 from typing import Any
 
@@ -72,6 +73,15 @@ class Malformed(Problem):
     def __init__(self, errors: Mapping[str, Any]) -> None:
         super().__init__(" ".join(_sentences(errors)[:5]))
         self.errors = errors
+
+
+@contextmanager
+def renaming(fields: Mapping[str, str]) -> Iterator[None]:
+    """For an action that calls a field something other than the request does."""
+    try:
+        yield
+    except Invalid as invalid:
+        raise Invalid({fields.get(field, field): message for field, message in invalid.errors.items()}) from None
 
 
 def as_problem(error: Exception) -> Problem | None:

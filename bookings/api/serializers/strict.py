@@ -176,6 +176,11 @@ class OrNull(serializers.CharField):
         return value or None
 
 
+def check_in_order(first: Any, last: Any, field: str) -> None:
+    if first is not None and last is not None and last < first:
+        raise ValidationError({field: [_("This comes before the beginning of the period.")]})
+
+
 def _clean_text(data: object) -> str:
     if not isinstance(data, str):
         raise ValidationError(_("Give one string."))

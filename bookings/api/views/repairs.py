@@ -1,0 +1,100 @@
+"""Bookings that need attention, and several moves in one transaction."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from bookings.actions.rearrange import Change, rearrange, swap
+from bookings.api.access import Who
+from bookings.api.base import BusinessView, Given, Operation
+from bookings.api.problems import renaming
+from bookings.api.serializers.bookings import BookingSerializer
+from bookings.api.serializers.orders import notify_field, optional_text
+from bookings.api.serializers.strict import Instant, Integer, OrNull, Reply, Strict, Text
+from bookings.queries.repairs import MOST_PROPOSALS, Proposal, propose_repairs
+
+
+class ChangeRequest(Strict):
+    reference = Text()
+    start = Instant()
+    crew = serializers.ListField(child=Text(), required=False, help_text="The lead first. The others are preferences.")
+    room = optional_text("A preference.")
+    sequence = Integer(required=False, help_text="Refused if the booking's is no longer this.")
+
+    def validate(self, attrs: dict[str, Any]) -> Change:
+        return Change(**{**attrs, "crew": tuple(attrs.get("crew", ()))})
+
+
+class ChangesRequest(Strict):
+    changes = serializers.ListField(child=ChangeRequest(), min_length=1, max_length=MOST_PROPOSALS)
+    notify = notify_field()
+
+
+class SwapRequest(Strict):
+    first = Text(help_text="A booking's reference.")
+    second = Text()
+    notify = notify_field()
+
+
+class ChangeSerializer(Reply):
+    """Ready to be sent to `POST changes`."""
+
+    reference = serializers.CharField(source="booking.reference")
+    start = Instant()
+    crew = serializers.ListField(child=serializers.CharField(), source="placement.crew")
+    room = OrNull(source="placement.room")
+    sequence = serializers.IntegerField(source="booking.sequence")
+
+
+class RepairSerializer(Reply):
+    booking = BookingSerializer()
+    proposal = ChangeSerializer(allow_null=True, help_text="Null if the following week has no room.")
+
+
+class RepairList(Reply):
+    results = RepairSerializer(many=True)
+
+
+class BookingList(Reply):
+    results = BookingSerializer(many=True)
+
+
+class RepairView(BusinessView):
+    tag = "repairs"
+
+
+class Repairs(RepairView):
+    @Operation("list_repairs", Who.STAFF, reply=RepairList)
+    def get(self, given: Given) -> dict[str, Any]:
+        """List the first hundred bookings that need attention, each with a proposal.
+
+        They lie in time off or a closure, or their technician or room is archived. The proposals fit together.
+        """
+        return {"results": [_repair(proposal) for proposal in propose_repairs(self.catalogue.id)]}
+
+
+class Changes(RepairView):
+    @Operation(
+        "apply_changes",
+        Who.STAFF,
+        body=ChangesRequest,
+        reply=BookingList,
+        problems=[409, 422],
+        example={"changes": [{"reference": "7KQ2MZP4X", "start": "2027-03-04T14:00:00+01:00", "crew": ["karim"]}]},
+    )
+    def post(self, given: Given) -> dict[str, Any]:
+        """Move several bookings, all or none."""
+        with renaming({"technician": "changes"}):
+            return {"results": rearrange(business_id=self.catalogue.id, actor=self.actor, **given)}
+
+
+class Swaps(RepairView):
+    @Operation("swap_bookings", Who.STAFF, body=SwapRequest, reply=BookingList, problems=[409, 422])
+    def post(self, given: Given) -> dict[str, Any]:
+        """Give each of two bookings the other's start and technician."""
+        with renaming({"changes": "second"}):
+            return {"results": swap(business_id=self.catalogue.id, actor=self.actor, **given)}
+
+
+def _repair(proposal: Proposal) -> dict[str, object]:
+    return {"booking": proposal.booking, "proposal": proposal if proposal.start else None}
