@@ -31,7 +31,7 @@ def pytest_load_initial_conftests(early_config):
 
     for name in [name for name in os.environ if name.startswith(OUTSIDE)]:
         del os.environ[name]
-    os.environ.update(CRENEAU_HOME=str(home), CELERY_BROKER_URL="memory://", PYTHONPATH=str(catalogues.ROOT))
+    os.environ.update(CRENEAU_HOME=str(home), CELERY_BROKER_URL="memory://localhost", PYTHONPATH=str(catalogues.ROOT))
 
     if threading.current_thread() is threading.main_thread():
         signals.interrupt_on_stop_requests()

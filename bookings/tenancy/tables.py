@@ -16,6 +16,8 @@ GLOBAL_TABLES = frozenset(
         "bookings_business",
         "bookings_membership",
         "bookings_job",  # Ids only.
+        "bookings_secondfactor",  # A user's, like their password.
+        "bookings_attempts",  # Counters under hashed keys.
         "auth_user",
         "auth_user_groups",
         "auth_user_user_permissions",

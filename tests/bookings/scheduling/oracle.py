@@ -78,8 +78,13 @@ def random_world(rng):
         **({"room": "any"} if rooms else {}),
     }
     data = {
-        "slug": "world", "name": "World", "time_zone": zone, "country": country, "currency": "EUR",
-        "language": "en", "public_holidays": rng.random() < 0.5,
+        "slug": "world",
+        "name": "World",
+        "time_zone": zone,
+        "country": country,
+        "currency": "EUR",
+        "language": "en",
+        "public_holidays": rng.random() < 0.5,
         "policy": {
             "grid_minutes": rng.choice([15, 30, 45, 60]),
             "notice_hours": rng.choice([0, 2, 20]),

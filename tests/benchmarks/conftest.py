@@ -1,0 +1,60 @@
+"""Benchmarks run a real `creneau up`, with its durable database, and store their data in it from this process."""
+
+import http.client
+import json
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+
+import pytest
+
+from tests.server import Server
+
+
+def _set_up_django(environment):
+    import os
+
+    import django
+
+    os.environ.clear()
+    os.environ.update(environment, DJANGO_SETTINGS_MODULE="config.settings", CELERY_BROKER_URL="memory://localhost")
+    django.setup()
+
+
+class Installation(Server):
+    def inside(self, function, *arguments):
+        """Calls a module-level function in another process, whose Django uses this installation's database."""
+        context = multiprocessing.get_context("spawn")
+        with ProcessPoolExecutor(1, context, _set_up_django, [self.environment]) as process:
+            return process.submit(function, *arguments).result()
+
+    def client(self):
+        return Client(self.port)
+
+
+class Client:
+    """One kept-alive connection, with as little of its own cost as possible."""
+
+    def __init__(self, port):
+        self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
+
+    def send(self, method, path, body=None, headers=None):
+        request = (method, path, body and json.dumps(body), {"Content-Type": "application/json", **(headers or {})})
+        try:
+            self.connection.request(*request)
+            response = self.connection.getresponse()
+        except ConnectionError:  # The server closes a connection that has been idle.
+            self.connection.close()
+            self.connection.request(*request)
+            response = self.connection.getresponse()
+        return response.status, response.read()
+
+    def get(self, path, headers=None):
+        status, body = self.send("GET", path, headers=headers)
+        assert status == 200, body
+        return body
+
+
+@pytest.fixture
+def installation(tmp_path):
+    with Installation(tmp_path / "home", CRENEAU_RATE_LIMITS="off") as server:
+        yield server.start()
