@@ -1,0 +1,1 @@
+"""Answers to customers' questions, from a business's FAQ and documents."""
