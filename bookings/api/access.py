@@ -86,8 +86,10 @@ def _key_holder(secret: str) -> Caller | None:
     if not secret.startswith(API_KEY_PREFIX):
         return None
     key = ApiKey.objects.select_related("member__user").filter(digest=key_digest(secret), revoked_at=None).first()
-    if key is None or key.member is None:
-        return key and Caller(Who.STAFF, key.pk)
+    if key is None:
+        return None
+    if key.member is None:
+        return Caller(Who.STAFF, key.pk)
     if not key.member.user.is_active:
         return None
     in_office = key.member.role in (Membership.Role.OWNER, Membership.Role.OFFICE)

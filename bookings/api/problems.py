@@ -11,6 +11,7 @@ from django.http import HttpResponse
 from django.utils.translation import gettext as _
 from psycopg.errors import LockNotAvailable
 from rest_framework.exceptions import Throttled, ValidationError
+from rest_framework.serializers import as_serializer_error
 
 from bookings.errors import CalendarBusy, Invalid, PriceChanged, Problem, SeriesClash
 
@@ -92,7 +93,7 @@ def as_problem(error: Exception) -> Problem | None:
         case Problem():
             return error
         case ValidationError():
-            return Malformed(error.detail if isinstance(error.detail, dict) else {"non_field_errors": error.detail})
+            return Malformed(as_serializer_error(error))
         case TooManyFieldsSent():
             return Malformed({"non_field_errors": [_("The query string has too many parameters.")]})
         case Throttled():

@@ -56,7 +56,7 @@ _CALLERS = {
 
 
 class OperationSchema(AutoSchema):
-    view: BusinessView
+    view: BusinessView  # type: ignore[override]
 
     @property
     def _operation(self) -> Operation:
@@ -75,7 +75,7 @@ class OperationSchema(AutoSchema):
     def get_summary(self) -> str:
         return self._paragraphs[0].removesuffix(".")
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         callers = "; ".join(_CALLERS[who] for who in self._operation.who)
         return "\n\n".join([*self._paragraphs[1:], f"Open to: {callers}."])
 

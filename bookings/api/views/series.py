@@ -185,6 +185,7 @@ class RescheduleSeries(SeriesView):
         body=SeriesMoveRequest,
         reply=SeriesSerializer,
         problems=[409, 422],
+        headers=[Header.IDEMPOTENCY_KEY],
         example={"booking": "7KQ2MZP4X", "start": "2027-03-12T10:00:00+01:00"},
     )
     def post(self, given: Given) -> SeriesRecord:
@@ -197,6 +198,7 @@ class RescheduleSeries(SeriesView):
             start=given["start"],
             exceptions=given.get("exceptions"),
             override=override_in(given),
+            idempotency_key=self.idempotency_key,
             notify=given["notify"],
         )
 

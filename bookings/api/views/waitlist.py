@@ -90,7 +90,7 @@ class Waitlist(BusinessView):
         reply=WaitlistEntryWithTokenSerializer,
         status=201,
         problems=[422],
-        headers=[Header.VERIFICATION],
+        headers=[Header.IDEMPOTENCY_KEY, Header.VERIFICATION],
         example={"service": "osteo", "customer": EXAMPLE["customer"], "wish": {"weekdays": ["thu"]}},
     )
     def post(self, given: Given) -> WaitlistRecord:
@@ -105,6 +105,7 @@ class Waitlist(BusinessView):
                 order=order_in(given),
                 wish=given.get("wish", Wish()),
                 contact=given["customer"],
+                idempotency_key=self.idempotency_key,
             )
 
 

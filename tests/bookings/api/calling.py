@@ -13,6 +13,8 @@ from bookings.scheduling.catalogue import Catalogue
 from bookings.tenancy import scope
 from tests import cast
 
+from .documented import check_documented
+
 ALICE = {"name": "Alice Martin", "phone": "01 99 00 11 11", "email": "alice@example.com"}
 BRUNO = {"name": "Bruno Petit", "email": "bruno@example.com"}
 ADDRESS = {"line": "12 Marigold Way", "postcode": "78704", "city": "Austin"}
@@ -45,7 +47,9 @@ class Api:
         authorization = {"Authorization": f"Bearer {self.secret}"} if self.secret else {}
         url = path if path.startswith(("/", "http")) else f"/api/v1/{self.business.slug}/{path}"
         headers = {**authorization, **(headers or {})}
-        return Client(enforce_csrf_checks=True).generic(method, url, body, content_type, headers=headers, **extra)
+        response = Client(enforce_csrf_checks=True).generic(method, url, body, content_type, headers=headers, **extra)
+        check_documented(method, response)
+        return response
 
     def get(self, path, query=None, headers=None):
         return self.send("GET", path, headers=headers, query_params=query)

@@ -63,7 +63,9 @@ def test_this_and_the_following_visits_move_or_end_together(api):
 
     [clash] = problem(own.post(f"{path}/reschedule", move), 409, "slot_taken")["clashes"]
     exceptions = [{"date": clash["date"], "start": api.at("2027-06-30 16:00")}]
-    moved = ok(own.post(f"{path}/reschedule", {**move, "exceptions": exceptions}))
+    retried = (f"{path}/reschedule", {**move, "exceptions": exceptions}, {"Idempotency-Key": "k"})
+    moved = ok(own.post(*retried))
+    assert ok(own.post(*retried)) == moved
     ended = ok(own.post(f"{path}/cancel", {"booking": third}))
 
     assert confirmed(moved) == ["06-15T10:00", "06-23T14:00", "06-30T16:00"]

@@ -66,3 +66,9 @@ def test_a_wish_in_the_past_is_named(api):
     request = {"service": "visit", "customer": ALICE, "wish": {"to": "2027-02-01"}}
 
     assert invalid_fields(api.post("waitlist", request)) == ["wish.to"]
+
+
+def test_joining_again_with_the_same_key_takes_one_place(api):
+    request = ("waitlist", {"service": "visit", "customer": ALICE}, {"Idempotency-Key": "k"})
+
+    assert ok(api.post(*request), 201) == ok(api.post(*request), 201)
