@@ -11,9 +11,9 @@ from django.utils.translation import gettext_lazy as _
 
 from bookings.models import Booking
 from bookings.queries.bookings import records
-from bookings.scheduling.hours import DAY_MINUTES, instant, wall_time
 
 from .frame import DESK, EVERY_ROLE, Menu, OfficeRequest, Page, Section, site
+from .frame.dates import on_day
 
 
 @site.page
@@ -36,9 +36,8 @@ class Home(Page):
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         catalogue, request = self.catalogue, self.request
         today = catalogue.local_date(timezone.now())
-        start, end = (instant(wall_time(today, minute, catalogue.zone)) for minute in (0, DAY_MINUTES))
         booked = Booking.objects.exclude(status=Booking.Status.CANCELLED)
-        visits = records(catalogue, booked.filter(start_at__gte=start, start_at__lt=end).order_by("start_at", "id"))
+        visits = records(catalogue, booked.filter(on_day(catalogue, today)).order_by("start_at", "id"))
         kept = [visit for visit in visits if visit.status != Booking.Status.NO_SHOW]
         attention = [item for source in site.attention.allowed(request) for item in source(request)]
         return super().get_context_data(
@@ -47,7 +46,7 @@ class Home(Page):
             completed=sum(visit.status == Booking.Status.COMPLETED for visit in visits),
             minutes=sum(visit.quote.minutes for visit in kept),
             value=sum((visit.price for visit in kept), Decimal(0)),
-            taken=booked.filter(created_at__gte=start).count(),
+            taken=booked.filter(on_day(catalogue, today, "created_at")).count(),
             attention=sorted(attention, key=lambda item: not item.urgent),
             panels=site.home_panel.rendered(request),
         )

@@ -6,11 +6,13 @@ from typing import Any
 
 from django import template
 from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
 from django.utils.translation import pgettext
 
 from bookings import wording
-from bookings.models import Booking
-from bookings.records import BookingRecord
+from bookings.models import Booking, Series
+from bookings.records import BookingRecord, SeriesRecord
 from bookings.scheduling.catalogue import Catalogue
 
 register = template.Library()
@@ -47,7 +49,7 @@ def crew(keys: Iterable[str], catalogue: Catalogue) -> str:
 
 
 @register.inclusion_tag("office/frame/badge.html")
-def status(booking: Booking | BookingRecord) -> dict[str, object]:
+def status(booking: Booking | BookingRecord) -> dict[str, Any]:
     """The status, or how far a confirmed visit has got."""
     if booking.status == Booking.Status.CONFIRMED and booking.started_at:
         return {"text": pgettext("booking", "In progress"), "tone": "warn"}
@@ -57,3 +59,13 @@ def status(booking: Booking | BookingRecord) -> dict[str, object]:
         return {"text": pgettext("booking", "Cancelled late"), "tone": "bad"}
     tones = {"confirmed": "info", "completed": "good", "no_show": "bad"}
     return {"text": Booking.Status(booking.status).label, "tone": tones.get(booking.status, "")}
+
+
+@register.filter
+def rhythm(series: Series | SeriesRecord) -> str:
+    return wording.recurrence(series.recurrence, series.first_day)
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    return format_html('<span class="material-symbols-outlined" aria-hidden="true">{}</span>', name)

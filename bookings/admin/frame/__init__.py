@@ -4,8 +4,8 @@ from .access import DESK, EVERY_ROLE, OWNERS, Access, OfficeRequest, Role, own_t
 from .extensions import Attention, Panel
 from .fields import DateInput, TimeInput, WordingField, WordsField
 from .menu import Menu, Section
-from .model_admin import CatalogueAdmin, OfficeAdmin, StackedInline, TabularInline, badge
-from .page import FormPage, Page
+from .model_admin import CatalogueAdmin, ListAdmin, OfficeAdmin, StackedInline, TabularInline, badge, in_use
+from .page import ActionPage, FormPage, Page
 from .site import site
 
 __all__ = [
@@ -13,10 +13,12 @@ __all__ = [
     "EVERY_ROLE",
     "OWNERS",
     "Access",
+    "ActionPage",
     "Attention",
     "CatalogueAdmin",
     "DateInput",
     "FormPage",
+    "ListAdmin",
     "Menu",
     "OfficeAdmin",
     "OfficeRequest",
@@ -30,6 +32,7 @@ __all__ = [
     "WordingField",
     "WordsField",
     "badge",
+    "in_use",
     "own_transactions",
     "site",
 ]

@@ -4,13 +4,18 @@ from collections.abc import Collection, Iterable
 from contextlib import AbstractContextManager
 from typing import Any, ClassVar
 
+from django.contrib import messages
+from django.contrib.admin import ShowFacets
 from django.db import models
 from django.http import Http404, HttpResponse
+from django.shortcuts import redirect
 from django.urls import URLPattern, reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.text import camel_case_to_spaces
+from django.utils.translation import gettext as _
 from unfold import admin as unfold
+from unfold.views import ChangeList
 
 from bookings import wording
 from bookings.actions.desk import locked_calendar
@@ -27,6 +32,21 @@ from .menu import Menu
 def badge(text: object, tone: str = "") -> SafeString:
     """`tone` is good, warn, bad or info."""
     return format_html('<span class="o-badge {}">{}</span>', tone, text)
+
+
+def in_use(row: models.Model) -> bool:
+    """Whether something that must be kept, such as a booking, points to this row."""
+    relations: list[Any] = [field for field in row._meta.get_fields(include_hidden=True) if field.one_to_many]
+    return any(
+        relation.related_model._default_manager.filter(**{relation.field.name: row}).exists()
+        for relation in relations
+        if relation.on_delete in (models.RESTRICT, models.PROTECT)
+    )
+
+
+class OfficeChangeList(ChangeList):  # type: ignore[misc]
+    def url_for_result(self, result: models.Model) -> str:
+        return str(self.model_admin.row_url(result) or super().url_for_result(result))
 
 
 class OfficeFields:
@@ -63,6 +83,7 @@ class OfficeAdmin(OfficeFields, unfold.ModelAdmin):  # type: ignore[misc]
     warn_unsaved_form = True
     change_list_template = "office/change_list.html"
     change_form_template = "office/change_form.html"
+    show_facets = ShowFacets.NEVER
 
     @property
     def subject(self) -> str:
@@ -74,6 +95,13 @@ class OfficeAdmin(OfficeFields, unfold.ModelAdmin):  # type: ignore[misc]
 
     def url_name(self, view: str) -> str:
         return f"admin:{self.opts.app_label}_{self.opts.model_name}_{view}"
+
+    def row_url(self, row: Any) -> str:
+        """Where a row of the list leads, if not to its form."""
+        return ""
+
+    def get_changelist(self, request: OfficeRequest, **kwargs: Any) -> type[OfficeChangeList]:
+        return OfficeChangeList
 
     def get_urls(self) -> list[URLPattern]:
         urls = [url for url in super().get_urls() if url.name and not url.name.endswith("_history")]
@@ -128,9 +156,24 @@ class OfficeAdmin(OfficeFields, unfold.ModelAdmin):  # type: ignore[misc]
     def render_change_form(self, request: OfficeRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         row = context["original"]
         context["title"] = context["subtitle"] if row else self.add_title or context["title"]
-        context.setdefault("back", reverse(self.url_name("changelist")))
+        context["back"] = self.back_url(request, row)
         context["show_save_and_add_another"] = row is None
         return super().render_change_form(request, context, *args, **kwargs)
+
+    def back_url(self, request: OfficeRequest, row: Any) -> str:
+        """The page that a form returns to."""
+        return (row and self.row_url(row)) or reverse(self.url_name("changelist"))
+
+    def response_add(self, request: OfficeRequest, obj: models.Model, post_url_continue: Any = None) -> HttpResponse:
+        return self.response_change(request, obj)
+
+    def response_change(self, request: OfficeRequest, obj: models.Model) -> HttpResponse:
+        messages.success(request, _("Saved: %(name)s") % {"name": obj})
+        if "_addanother" in request.POST:
+            return redirect(request.get_full_path())
+        if "_continue" in request.POST:
+            return redirect(self.url_name("change"), obj.pk)
+        return redirect(self.back_url(request, obj))
 
     def _within_transaction(self, view: Any, request: OfficeRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         with self.transaction(request) if request.method == "POST" else scope(request.catalogue.id):
@@ -154,6 +197,18 @@ class OfficeAdmin(OfficeFields, unfold.ModelAdmin):  # type: ignore[misc]
 
     def announce(self, request: OfficeRequest, verb: str, obj: models.Model, fields: list[str]) -> None:
         emit(f"{self.subject}.{verb}", obj.pk, request.actor, fields=fields)
+
+
+class ListAdmin(OfficeAdmin):
+    """A list alone, for rows that only actions write. Give it a `row_url`."""
+
+    def get_urls(self) -> list[URLPattern]:
+        return [url for url in super().get_urls() if str(url.name).endswith("_changelist")]
+
+    def has_add_permission(self, request: OfficeRequest, obj: Any = None) -> bool:
+        return False
+
+    has_change_permission = has_delete_permission = has_add_permission
 
 
 class CatalogueAdmin(OfficeAdmin):

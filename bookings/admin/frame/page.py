@@ -4,7 +4,9 @@ from collections.abc import Callable, Collection, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
 from django.views.generic import TemplateView
 from django.views.generic.edit import FormMixin
 
@@ -79,3 +81,25 @@ class FormPage(FormMixin, Page):  # type: ignore[type-arg]
             field = self.error_fields.get(name, name.replace(".", "_"))
             shown = field in form.fields and not form[field].is_hidden
             form.add_error(field if shown else None, message)
+
+
+class ActionPage(Page):
+    """A button: `perform` calls an action and says what was done, and the member returns to `back_url`."""
+
+    http_method_names = ["post"]
+    scoped = False
+
+    def back_url(self) -> str:
+        raise NotImplementedError
+
+    def perform(self) -> str:
+        raise NotImplementedError
+
+    def post(self, request: OfficeRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        try:
+            messages.success(request, self.perform())
+        except NotFound:
+            raise
+        except Problem as problem:
+            messages.error(request, problem.message)
+        return redirect(self.back_url())

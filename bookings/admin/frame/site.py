@@ -79,17 +79,11 @@ class OfficeSite(UnfoldAdminSite):  # type: ignore[misc]
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
         """Leaves out Django's index, history and shortcuts and Unfold's search, none of which knows of businesses."""
-
-        def personal(view: Callable[..., HttpResponseBase], *, cacheable: bool = False) -> View:
-            return self.admin_view(view, cacheable, needs=Access.SIGNED_IN)
-
         return [
             path("login/", self.login, name="login"),
             path("logout/", csrf_protect(self.logout), name="logout"),
             path("language/", set_language, name="language"),
             path("jsi18n/", self.i18n_javascript, name="jsi18n"),
-            path("password/", personal(self.password_change), name="password_change"),
-            path("password/done/", personal(self.password_change_done), name="password_change_done"),
             *(
                 path(page.path, self.admin_view(page.as_view(), needs=page.access), name=page.name)
                 for page in self.pages
@@ -172,6 +166,10 @@ class OfficeSite(UnfoldAdminSite):  # type: ignore[misc]
                 "technician_label": wording.technician_label(catalogue),
             }
         return context
+
+    def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[object]:
+        """The menu replaces it."""
+        return []
 
     def menu(self, request: OfficeRequest) -> list[Group]:
         return groups_for(request, self._entries())

@@ -15,3 +15,13 @@ document.addEventListener("click", (event) => {
     if (!popover.contains(event.target)) popover.open = false;
   }
 });
+
+document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+document.addEventListener("change", ({ target }) => {
+  // A year being typed passes through 0002, 0020 and 0202.
+  if (target.matches("[data-submit]") && !target.value.startsWith("0")) target.form.requestSubmit();
+});

@@ -26,7 +26,6 @@ def test_a_removed_member_is_shut_out_at_their_next_request(clinic):
     client.member.delete()
 
     assert client.get("/admin/").status_code == 403
-    assert client.get("/admin/password/").status_code == 200
 
 
 def test_a_member_of_two_businesses_switches_between_them_and_to_no_other(clinic, cleaners):

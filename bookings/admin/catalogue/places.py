@@ -1,0 +1,102 @@
+"""Rooms, and the postcodes served. Neither can go while a service, a technician or the business relies on it."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.utils.translation import gettext_lazy as _
+
+from bookings import wording
+from bookings.admin.frame import Menu, OfficeRequest, Section, site
+from bookings.models import Postcode, Room
+from bookings.scheduling.catalogue import Catalogue
+from bookings.scheduling.travel import postcode_key
+
+from .parts import ADVANCED, PartAdmin, PartForm, current_catalogue
+
+
+def _room_needed(catalogue: Catalogue, room: Room) -> list[str]:
+    message = _("“%(service)s” needs a room of this kind, and there is no other. Change the service first.")
+    return [
+        message % {"service": wording.text(service.name)}
+        for service in catalogue.services
+        if [each.id for each in catalogue.rooms_for(service)] == [room.pk]
+    ]
+
+
+class RoomForm(PartForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["kind"].help_text = _("A service that needs this kind of room takes any that is free.")
+
+    def clean(self) -> dict[str, Any]:
+        data = super().clean()
+        if name := "archived" if data.get("archived") else "kind" if "kind" in self.changed_data else "":
+            for message in _room_needed(current_catalogue(), self.instance):
+                self.add_error(name, message)
+        return data
+
+
+@admin.register(Room, site=site)
+class RoomAdmin(PartAdmin):
+    menu = Menu(Section.CATALOGUE, "meeting_room", order=30)
+    add_title = _("New room")
+    form = RoomForm
+    list_display = ["__str__", "kind", "state"]
+    fieldsets = [(None, {"fields": ["name", "kind"]}), ADVANCED]
+
+    def obstacles(self, request: OfficeRequest, row: Room) -> list[str]:
+        return _room_needed(current_catalogue(), row)
+
+
+def _postcode_needed(catalogue: Catalogue, code: str) -> list[str]:
+    key = postcode_key(code)
+    reasons = [
+        _("It is the home postcode of %(name)s. Change that first.") % {"name": technician.name}
+        for technician in catalogue.technicians
+        if postcode_key(technician.home) == key
+    ]
+    if postcode_key(catalogue.travel.base) == key:
+        reasons.append(str(_("It is the business's base postcode. Change that first.")))
+    return reasons
+
+
+class PostcodeForm(forms.ModelForm):  # type: ignore[type-arg]
+    def clean_code(self) -> str:
+        code: str = self.cleaned_data["code"].upper()
+        catalogue, before = current_catalogue(), self.instance.code
+        if postcode_key(code) != postcode_key(before):
+            if postcode_key(code) in map(postcode_key, catalogue.travel.postcodes):
+                raise forms.ValidationError(_("This postcode is already listed."))
+            if before and (reasons := _postcode_needed(catalogue, before)):
+                raise forms.ValidationError(list(reasons))
+        return code
+
+
+@admin.register(Postcode, site=site)
+class PostcodeAdmin(PartAdmin):
+    menu = Menu(Section.CATALOGUE, "map", order=40)
+    add_title = _("New postcode")
+    form = PostcodeForm  # type: ignore[assignment]
+    list_display = ["code", "lat", "lon"]
+    search_fields = ["code"]
+    ordering = ["code"]
+    fieldsets = [
+        (
+            None,
+            {
+                "fields": ["code", "lat", "lon"],
+                "description": _("A point near the middle of the postcode, for driving times and travel fees."),
+            },
+        )
+    ]
+
+    def get_changeform_initial_data(self, request: OfficeRequest) -> dict[str, Any]:
+        return {}
+
+    def obstacles(self, request: OfficeRequest, row: Postcode) -> list[str]:
+        catalogue = current_catalogue()
+        reasons = _postcode_needed(catalogue, row.code)
+        if len(catalogue.travel.postcodes) == 1 and any(service.at_customer for service in catalogue.services):
+            reasons.append(str(_("Services at the customer's address need at least one postcode.")))
+        return reasons

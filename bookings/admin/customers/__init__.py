@@ -1,0 +1,1 @@
+"""Customers: the list and form, the page of each, and merging."""

@@ -1,0 +1,1 @@
+"""When people work, beyond their weekly hours, and mending the days that an absence breaks."""

@@ -1,0 +1,162 @@
+"""Time off, closures and extra hours."""
+
+from datetime import datetime, time
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.text import capfirst
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from bookings.actions.absences import add_extra_hours, add_time_off, remove_extra_hours, remove_time_off
+from bookings.admin.frame import ActionPage, FormPage, Menu, Page, Section, TimeInput, site
+from bookings.admin.frame.dates import DayField
+from bookings.admin.visits.forms import CalendarForm
+from bookings.models import ExtraHours, TimeOff
+from bookings.queries.repairs import needing_attention
+from bookings.queries.series import start_on
+from bookings.scheduling.catalogue import Catalogue
+from bookings.scheduling.hours import ONE_DAY
+from bookings.templatetags.office import day, when
+from bookings.tenancy import scope
+from bookings.wording import clock
+
+PAST_SHOWN = 10
+
+
+@site.page
+class Absences(Page):
+    path = "time-off/"
+    name = "time_off"
+    title = _("Time off and extra hours")
+    menu = Menu(Section.CALENDAR, "beach_access", order=40, title=_("Time off"))
+    template_name = "office/planning/absences.html"
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        time_off, now = TimeOff.objects.select_related("technician"), timezone.now()
+        extra = ExtraHours.objects.filter(day__gte=timezone.localdate()).select_related("technician")
+        return super().get_context_data(
+            time_off=[
+                (row, _span(self.catalogue, row)) for row in time_off.filter(end_at__gt=now).order_by("start_at")
+            ],
+            past=[
+                (row, _span(self.catalogue, row))
+                for row in time_off.filter(end_at__lte=now).order_by("-end_at")[:PAST_SHOWN]
+            ],
+            extra_hours=extra.order_by("day", "opens"),
+        )
+
+
+def _span(catalogue: Catalogue, row: TimeOff) -> str:
+    start, end = (moment.astimezone(catalogue.zone) for moment in (row.start_at, row.end_at))
+    if start.time() == end.time() == time.min:
+        ends = [day(start.date(), catalogue), day(end.date() - ONE_DAY, catalogue)]
+    else:
+        ends = [when(start, catalogue), clock(catalogue, end) if end.date() == start.date() else when(end, catalogue)]
+    return str(capfirst(" – ".join(dict.fromkeys(ends))))
+
+
+class AbsenceFormPage(FormPage):
+    def get_form_kwargs(self) -> dict[str, Any]:
+        return super().get_form_kwargs() | {"catalogue": self.catalogue}
+
+    def get_initial(self) -> dict[str, Any]:
+        return self.request.GET.dict()
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(back=reverse("admin:time_off"), **kwargs)
+
+
+class TimeOffForm(CalendarForm):
+    technician = forms.ChoiceField()
+    day = DayField(label=_("first day"))
+    from_time = forms.TimeField(label=_("From this time"), required=False, widget=TimeInput)
+    last_day = DayField(label=_("last day"), required=False)
+    until_time = forms.TimeField(label=_("Until this time"), required=False, widget=TimeInput)
+    reason = forms.CharField(label=_("reason"), required=False, help_text=_("Customers never see it."))
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.offer_technicians(self.catalogue.technicians, _("Everyone: the business is closed"))
+
+    def span(self) -> tuple[datetime, datetime]:
+        last, until = self.value("last_day") or self.value("day"), self.value("until_time")
+        start = start_on(self.catalogue, self.value("day"), self.value("from_time") or time.min)
+        ends_at_midnight = until in (None, time.min)
+        return start, start_on(self.catalogue, last + ONE_DAY if ends_at_midnight else last, until or time.min)
+
+
+@site.page
+class AddTimeOff(AbsenceFormPage):
+    path = "time-off/add/"
+    name = "time_off_add"
+    title = _("Add time off or a closure")
+    template_name = "office/planning/time_off.html"
+    form_class = TimeOffForm
+    error_fields = {"start": "day", "end": "last_day"}
+
+    def perform(self, form: TimeOffForm) -> HttpResponse:
+        start, end = form.span()
+        add_time_off(
+            **self.acting, technician=form.value("technician"), start=start, end=end, reason=form.value("reason")
+        )
+        with scope(self.catalogue.id):
+            stranded = needing_attention().filter(start_at__lt=end, end_at__gt=start).exists()
+        if stranded:
+            messages.warning(self.request, _("The time off is saved. Some visits were already booked in it."))
+            return redirect("admin:repair")
+        messages.success(self.request, _("The time off is saved."))
+        return redirect("admin:time_off")
+
+
+class ExtraHoursForm(CalendarForm):
+    technician = forms.ChoiceField()
+    day = DayField(label=_("day"))
+    opens = forms.TimeField(label=_("From this time"), widget=TimeInput)
+    closes = forms.TimeField(label=_("Until this time"), widget=TimeInput)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.offer_technicians(self.catalogue.technicians)
+
+
+@site.page
+class AddExtraHours(AbsenceFormPage):
+    path = "time-off/extra-hours/add/"
+    name = "extra_hours_add"
+    title = _("Add extra hours")
+    form_class = ExtraHoursForm
+    extra_context = {"intro": _("They add to the usual hours on one day, even a public holiday.")}
+
+    def perform(self, form: ExtraHoursForm) -> HttpResponse:
+        add_extra_hours(**self.acting, **form.cleaned_data)
+        messages.success(self.request, _("The extra hours are saved."))
+        return redirect("admin:time_off")
+
+
+@site.page
+class RemoveTimeOff(ActionPage):
+    path = "time-off/<int:pk>/remove/"
+    name = "time_off_remove"
+
+    def back_url(self) -> str:
+        return reverse("admin:time_off")
+
+    def perform(self) -> str:
+        remove_time_off(**self.acting, time_off_id=self.kwargs["pk"])
+        return gettext("The time off is removed.")
+
+
+@site.page
+class RemoveExtraHours(RemoveTimeOff):
+    path = "time-off/extra-hours/<int:pk>/remove/"
+    name = "extra_hours_remove"
+
+    def perform(self) -> str:
+        remove_extra_hours(**self.acting, extra_hours_id=self.kwargs["pk"])
+        return gettext("The extra hours are removed. Visits already booked in them stay.")

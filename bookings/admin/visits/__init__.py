@@ -1,0 +1,1 @@
+"""Bookings and series: their lists and pages, and the forms that call the calendar's actions."""

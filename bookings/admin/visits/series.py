@@ -1,0 +1,160 @@
+"""The list of series, and the page of each."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from django.contrib import admin, messages
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.text import capfirst
+from django.utils.translation import gettext, ngettext, pgettext
+from django.utils.translation import gettext_lazy as _
+
+from bookings import wording
+from bookings.actions.series import settle_gap
+from bookings.actions.series_changes import cancel_following
+from bookings.admin.frame import (
+    ActionPage,
+    Attention,
+    FormPage,
+    ListAdmin,
+    Menu,
+    OfficeRequest,
+    Page,
+    Section,
+    badge,
+    site,
+)
+from bookings.admin.frame.dates import day_named
+from bookings.models import Booking, Series, SeriesGap
+from bookings.queries.series import get_series, start_on
+from bookings.records import SeriesRecord
+from bookings.templatetags.office import rhythm
+
+from .clashes import in_brief
+from .forms import NotifyForm
+from .listing import search_agreements
+
+
+@admin.register(Series, site=site)
+class SeriesAdmin(ListAdmin):
+    menu = Menu(Section.CALENDAR, "event_repeat", order=20)
+    change_list_template = "office/booking/list.html"
+    search_fields = ["reference"]
+    search_help_text = _("Name, phone, e-mail or reference")
+
+    def row_url(self, row: Series) -> str:
+        return reverse("admin:series", args=[row.reference])
+
+    def get_queryset(self, request: OfficeRequest) -> QuerySet[Series]:
+        to_come = Booking.objects.filter(series=OuterRef("pk"), status="confirmed", end_at__gt=timezone.now())
+        rows = Series.objects.annotate(open_gaps=Count("gaps", filter=Q(gaps__settled=False)), running=Exists(to_come))
+        return rows.order_by("-open_gaps", "-running", "contact_name", "id")
+
+    def get_search_results(self, request: OfficeRequest, queryset: QuerySet[Series], search_term: str) -> Any:
+        return search_agreements(queryset, search_term, request.catalogue.country), False
+
+    def get_list_display(self, request: OfficeRequest) -> list[Any]:
+        catalogue = request.catalogue
+
+        @admin.display(description=_("service"))
+        def what(row: Series) -> str:
+            return wording.text(row.service_name)
+
+        @admin.display(description=_("Repeat"))
+        def repeats(row: Series) -> str:
+            return f"{capfirst(rhythm(row))} · {wording.clock(catalogue, row.wall_time)}"
+
+        @admin.display(description=wording.technician_label(catalogue))
+        def who(row: Series) -> str:
+            return catalogue.technician_by_id[row.technician_id].name
+
+        @admin.display(description=_("status"))
+        def state(row: Any) -> str:
+            if count := row.open_gaps:
+                return badge(ngettext("%(n)d date to settle", "%(n)d dates to settle", count) % {"n": count}, "warn")
+            return badge(pgettext("series", "Running"), "good") if row.running else badge(pgettext("series", "Ended"))
+
+        return ["contact_name", what, repeats, who, state]
+
+
+class AboutSeries(Page):
+    @cached_property
+    def series(self) -> SeriesRecord:
+        return get_series(self.catalogue.id, self.kwargs["reference"])
+
+    def back_url(self) -> str:
+        return reverse("admin:series", args=[self.series.reference])
+
+
+@site.page
+class SeriesPage(AboutSeries):
+    path = "series/<str:reference>/"
+    name = "series"
+    template_name = "office/booking/series.html"
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        series, now = self.series, timezone.now()
+        upcoming = [visit for visit in series.bookings if visit.end > now]
+        return super().get_context_data(
+            title=series.contact.name,
+            back=reverse("admin:bookings_series_changelist"),
+            series=series,
+            regular=self.catalogue.technician_by_key[series.technician],
+            upcoming=upcoming,
+            past=[visit for visit in reversed(series.bookings) if visit.end <= now],
+            next=next((visit for visit in upcoming if visit.status == Booking.Status.CONFIRMED), None),
+            gaps=[
+                (gap, in_brief(gap.rule), start_on(self.catalogue, gap.day, series.wall_time))
+                for gap in series.gaps
+                if not gap.settled
+            ],
+            skipped=[gap.day for gap in series.gaps if gap.settled],
+        )
+
+
+@site.page
+class SettleGap(AboutSeries, ActionPage):
+    path = "series/<str:reference>/settle/"
+    name = "series_settle"
+
+    def perform(self) -> str:
+        day = day_named(self.request.POST.get("day", ""))
+        if day is None:
+            raise Http404
+        settle_gap(**self.acting, reference=self.series.reference, day=day)
+        return gettext("This date is marked as dealt with.")
+
+
+@site.page
+class EndSeries(AboutSeries, FormPage):
+    path = "series/<str:reference>/end/"
+    name = "series_end"
+    title = _("End the series")
+    form_class = NotifyForm
+    submit_label = title
+    submit_tone = "danger"
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        intro = gettext("Every visit to come in this series of %(name)s's will be cancelled.")
+        return super().get_context_data(
+            intro=intro % {"name": self.series.contact.name}, back=self.back_url(), **kwargs
+        )
+
+    def perform(self, form: NotifyForm) -> HttpResponse:
+        cancel_following(**self.acting, series=self.series.reference, notify=form.cleaned_data["notify"])
+        messages.success(self.request, _("The series has ended."))
+        return redirect(self.back_url())
+
+
+@site.attention(order=30)
+def gaps_to_settle(request: OfficeRequest) -> Iterator[Attention]:
+    if count := SeriesGap.objects.filter(settled=False, day__gte=timezone.localdate()).count():
+        text = ngettext(
+            "%(n)d date of a series could not be booked", "%(n)d dates of a series could not be booked", count
+        )
+        yield Attention(text % {"n": count}, reverse("admin:bookings_series_changelist"), "event_repeat")
