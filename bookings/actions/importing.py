@@ -1,168 +1,255 @@
 """Brings in bookings that were agreed elsewhere. Hours, notice and area are waived, and no message is sent."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from decimal import Decimal
 
-from django.db import transaction
+from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
 
+from bookings import wording
 from bookings.actors import Actor
-from bookings.contacts import Contact, clean_contact, name_key
-from bookings.errors import Problem
-from bookings.models import Address, Assignment, Booking, Customer
+from bookings.contacts import Contact, name_key
+from bookings.errors import Invalid, NotBookable, Problem
+from bookings.models import Assignment, Booking, Customer
 from bookings.orders import TO_ESTIMATE, CheckedOrder, Order, Override, check_order, clean_instant
-from bookings.queries.calendar import Viewpoint, load_calendar
-from bookings.scheduling.calendar import Calendar, Placement
+from bookings.scheduling.calendar import Placement
 from bookings.scheduling.hours import epoch
-from bookings.scheduling.refusals import WAIVABLE
-from bookings.scheduling.slots import Search
+from bookings.scheduling.refusals import WAIVABLE, Rule
 
-from .assigning import assignments_for, find_placement
+from .assigning import assignments_for
 from .book import agreement_columns
-from .desk import Desk, locked_calendar
+from .desk import Desk
+from .importing_customers import CustomerIndex, Outcome, checked_contact, import_desk, ways_to_match
+from .seating import Seat, Seating, Trail
 
+LONGEST_BUFFER_MINUTES = 24 * 60
 _BLOCKING = (Booking.Status.CONFIRMED, Booking.Status.COMPLETED)
+_REFERENCE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")
+# Those of references that Créneau makes up: none is confused over the phone, and none spells a word.
+_LETTERS = "23456789BCDFGHJKMNPQRSTVWXZ"
 
 
 @dataclass(frozen=True, kw_only=True)
 class ImportedBooking:
-    """Without `minutes` or `price`, the catalogue's apply. `crew` names those who go with the order's technician."""
+    """What is left out comes from the catalogue. `crew`, if given, is everyone who goes, and `line` is in the file."""
 
     order: Order
     start: datetime
     contact: Contact
     crew: tuple[str, ...] = ()
+    room: str = ""
     reference: str = ""
     status: Booking.Status = Booking.Status.CONFIRMED
     minutes: int | None = None
+    buffer_minutes: int | None = None
     price: Decimal | None = None
+    line: int = 0
 
-
-Outcome = bool | Problem
-"""True for a row that was added, False for one that was already known, or why it was refused."""
+    @property
+    def technicians(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(filter(None, (self.order.technician, *self.crew))))
 
 
 def import_bookings(
-    *, business_id: int, actor: Actor, rows: Sequence[ImportedBooking], dry_run: bool = False
+    *,
+    business_id: int,
+    actor: Actor,
+    rows: Sequence[ImportedBooking],
+    dry_run: bool = False,
+    trail: Trail | None = None,
 ) -> list[Outcome]:
-    """One outcome a row. The calendar is locked meanwhile, so pass a few hundred rows that are close in time."""
-    actor.require_staff()
-    with locked_calendar(business_id, actor) as desk:
-        outcomes: dict[int, Outcome] = {}
-        checked: dict[int, tuple[ImportedBooking, CheckedOrder]] = {}
-        for index, row in enumerate(rows):
-            try:
-                checked[index] = _check(desk, row)
-            except Problem as problem:
-                outcomes[index] = problem
-        if checked:
-            batch = _Batch(desk, list(checked.values()))
-            outcomes |= {index: batch.add(row, order) for index, (row, order) in checked.items()}
+    """One outcome a row; of two rows that clash, the first wins.
+
+    The calendar is locked meanwhile, so pass a few hundred rows that are close in time. For a longer file, make
+    the calls in order of day with the same `trail`: a dry run then sees the rows that earlier calls did not save.
+    """
+    trail = trail or Trail()
+    with import_desk(business_id, actor, dry_run=dry_run) as desk:
+        batch = _Batch(desk, rows, trail)
+        outcomes = batch.decide(trail_is_saved=not dry_run)
+        if not dry_run:
             batch.save()
-        transaction.set_rollback(dry_run)
-        return [outcomes[index] for index in range(len(rows))]
+    trail.extend([entry.seat for entry in batch.added])
+    return outcomes
 
 
-def _check(desk: Desk, row: ImportedBooking) -> tuple[ImportedBooking, CheckedOrder]:
-    catalogue = desk.catalogue
-    contact = clean_contact(row.contact, country=catalogue.country, language=catalogue.language)
-    as_agreed = Override(reason="import", rules=WAIVABLE, price=row.price, minutes=row.minutes)
-    order = check_order(catalogue, row.order, desk.actor, TO_ESTIMATE, override=as_agreed)
-    return replace(row, contact=contact, start=clean_instant(row.start)), order
-
-
-class CustomerIndex:
-    """`match_customer` for many contacts, in one query. New customers are matched too, before they are saved."""
-
-    def __init__(self, contacts: Iterable[Contact]) -> None:
-        self.new: list[Customer] = []
-        self._by_contact: dict[tuple[str, str], Customer] = {}
-        for customer in Customer.objects.filter(name_key__in={name_key(each.name) for each in contacts}).order_by("id"):
-            self._remember(customer)
-
-    def find(self, contact: Contact) -> Customer | None:
-        name = name_key(contact.name)
-        return self._by_contact.get((name, contact.phone)) or self._by_contact.get((name, contact.email))
-
-    def add(self, contact: Contact) -> Customer:
-        customer = Customer(name=contact.name, phone=contact.phone, email=contact.email, language=contact.language)
-        self.new.append(customer)
-        self._remember(customer)
-        return customer
-
-    def _remember(self, customer: Customer) -> None:
-        for way in filter(None, (customer.phone, customer.email)):
-            self._by_contact.setdefault((name_key(customer.name), way), customer)
+@dataclass(frozen=True)
+class _Entry:
+    row: ImportedBooking
+    order: CheckedOrder
+    seat: Seat
 
 
 class _Batch:
-    def __init__(self, desk: Desk, rows: list[tuple[ImportedBooking, CheckedOrder]]) -> None:
-        self.desk = desk
-        self.customers = CustomerIndex(row.contact for row, _ in rows)
-        self.calendar = self._load_calendar(rows)
-        named = Booking.objects.filter(reference__in={row.reference for row, _ in rows})
-        self.references = set(named.values_list("reference", flat=True))
-        alike = Booking.objects.filter(start_at__in={row.start for row, _ in rows})
-        self.visits = {identity for booking in alike for identity in _identities(booking)}
-        self.bookings: list[Booking] = []
-        self.assignments: list[Assignment] = []
-        self.addresses: list[Address] = []
-
-    def _load_calendar(self, rows: list[tuple[ImportedBooking, CheckedOrder]]) -> Calendar:
-        days = [self.desk.catalogue.local_date(row.start) for row, _ in rows]
-        longest = max((order.visit for _, order in rows), key=lambda visit: visit.blocked_seconds)
-        return load_calendar(self.desk.catalogue, longest, min(days), max(days), Viewpoint(self.desk.now))
-
-    def add(self, row: ImportedBooking, order: CheckedOrder) -> Outcome:
-        customer = self.customers.find(row.contact)
-        booking = Booking(
-            **agreement_columns(self.desk, order, row.contact, customer or Customer()),
-            status=row.status,
-            start_at=row.start,
-            end_at=row.start + timedelta(minutes=order.quote.minutes),
+    def __init__(self, desk: Desk, rows: Sequence[ImportedBooking], trail: Trail) -> None:
+        self.desk, self.rows, self.trail = desk, rows, trail
+        self.added: list[_Entry] = []
+        services = tuple(replace(service, archived=False) for service in desk.catalogue.all_services)
+        self.with_archives = replace(desk.catalogue, all_services=services)
+        stated = Booking.objects.filter(
+            reference__in={row.reference for row in rows if _REFERENCE.fullmatch(row.reference)}
         )
-        if row.reference in self.references if row.reference else not self.visits.isdisjoint(_identities(booking)):
-            return False
+        self.by_reference = {booking.reference: booking for booking in stated.only(*_IDENTIFYING)}
+
+    def decide(self, *, trail_is_saved: bool) -> list[Outcome]:
+        checked = [self._check(row) for row in self.rows]
+        entries = [each for each in checked if isinstance(each, _Entry)]
+        if not entries:
+            return [each for each in checked if not isinstance(each, _Entry)]
+        known = _KnownVisits(entries, self.trail, set(self.by_reference))
+        seating = Seating(self.desk, [entry.seat for entry in entries], self.trail, trail_is_saved=trail_is_saved)
+        return [self._add(each, known, seating) if isinstance(each, _Entry) else each for each in checked]
+
+    def _check(self, row: ImportedBooking) -> _Entry | Outcome:
         try:
-            placement = self._place(row, order)
+            # First, since a known booking may no longer pass today's checks.
+            if self._has_known_reference(row):
+                return False
+            contact = checked_contact(self.desk, row.contact)
+            if isinstance(contact, Problem):
+                return contact
+            row = replace(row, contact=contact, start=clean_instant(row.start))
+            order = self._checked_order(row)
         except Problem as problem:
             return problem
-
-        booking.customer = customer or self.customers.add(row.contact)
-        if customer is None and (address := order.address):
-            self.addresses.append(Address(customer=booking.customer, **vars(address)))
-        booking.reference = row.reference or booking.reference
-        booking.technician_id = self.desk.catalogue.technician_by_key[placement.crew[0]].id
-        self.references.add(booking.reference)
-        self.visits.update(_identities(booking))
-        self.bookings.append(booking)
-        live = row.status in _BLOCKING
-        self.assignments += assignments_for(
-            self.desk.catalogue, order.visit, row.start, placement, booking=booking, live=live
+        seat = Seat(
+            line=row.line,
+            reference=row.reference or _derived_reference(self.desk, row),
+            start=epoch(row.start),
+            day=self.desk.catalogue.local_date(row.start),
+            visit=order.visit,
+            placement=Placement(row.technicians, row.room),
+            blocks=row.status in _BLOCKING,
         )
+        return _Entry(row, order, seat)
+
+    def _has_known_reference(self, row: ImportedBooking) -> bool:
+        if row.reference and not _REFERENCE.fullmatch(row.reference):
+            raise Invalid({"reference": _("A reference has up to 40 letters, digits and hyphens.")})
+        booking = self.by_reference.get(row.reference)
+        if booking is None:
+            return False
+        same_visit = (booking.start_at, self.desk.catalogue.service_by_id[booking.service_id].key)
+        if name_key(booking.contact_name) == name_key(row.contact.name) or same_visit == (row.start, row.order.service):
+            return True
+        raise Invalid({"reference": _("Another customer's booking has this reference. Change it or leave it empty.")})
+
+    def _checked_order(self, row: ImportedBooking) -> CheckedOrder:
+        """History may name a service, a person or a skill that the business no longer has."""
+        is_history = row.start < self.desk.now or row.status != Booking.Status.CONFIRMED
+        catalogue = self.with_archives if is_history else self.desk.catalogue
+        as_agreed = Override(reason="import", rules=WAIVABLE, price=row.price, minutes=row.minutes)
+        order = check_order(
+            catalogue, replace(row.order, technician=""), self.desk.actor, TO_ESTIMATE, override=as_agreed
+        )
+        for technician in map(catalogue.technician_by_key.get, row.technicians):
+            if technician is None or (technician.archived and not is_history):
+                raise Invalid({"technician": _("There is no such technician.")})
+            if order.service.key not in technician.services and not is_history:
+                parts = {"who": technician.name, "service": wording.text(order.service.name)}
+                raise NotBookable(_("%(who)s does not offer “%(service)s”.") % parts, reason=Rule.SKILLS)
+        if row.room and row.room not in catalogue.room_by_key:
+            raise Invalid({"room": _("There is no such room.")})
+        buffer = order.service.buffer_minutes if row.buffer_minutes is None else row.buffer_minutes
+        if not 0 <= buffer <= LONGEST_BUFFER_MINUTES:
+            raise Invalid({"buffer_minutes": _("A buffer lasts 24 hours at most.")})
+        crew = len(row.technicians) if row.crew else order.service.crew
+        return replace(order, service=replace(order.service, buffer_minutes=buffer, crew=crew))
+
+    def _add(self, entry: _Entry, known: "_KnownVisits", seating: Seating) -> Outcome:
+        if known.claim(entry):
+            return False
+        try:
+            seating.seat(entry.seat)
+        except Problem as problem:
+            return problem
+        known.references.add(entry.seat.reference)
+        self.added.append(entry)
         return True
 
-    def _place(self, row: ImportedBooking, order: CheckedOrder) -> Placement:
-        blocks = row.status in _BLOCKING
-        calendar = self.calendar if blocks else Calendar()
-        search = Search(self.desk.catalogue, calendar, order.visit, self.desk.now, order.technician, WAIVABLE)
-        placement = find_placement(self.desk, search, row.start, keep=Placement(row.crew))
-        if blocks:
-            self.calendar = calendar.with_visit(epoch(row.start), order.visit, placement)
-        return placement
-
     def save(self) -> None:
-        Customer.objects.bulk_create(self.customers.new)
-        Address.objects.bulk_create(self.addresses)
-        Booking.objects.bulk_create(self.bookings)
-        Assignment.objects.bulk_create(self.assignments)
-        if self.bookings:
-            ids = [booking.pk for booking in self.bookings]
-            self.desk.emit("bookings.imported", None, booking_ids=ids, new_customers=len(self.customers.new))
+        if not self.added:
+            return
+        customers = CustomerIndex([entry.row.contact for entry in self.added])
+        owners = [customers.find(entry.row.contact) or customers.add(entry.row.contact) for entry in self.added]
+        for entry, customer in zip(self.added, owners, strict=True):
+            if entry.order.address:
+                customers.add_address(customer, entry.order.address)
+        customers.save()
+        bookings = Booking.objects.bulk_create(map(self._booking, self.added, owners))
+        Assignment.objects.bulk_create(
+            assignment
+            for entry, booking in zip(self.added, bookings, strict=True)
+            for assignment in assignments_for(
+                self.desk.catalogue,
+                entry.seat.visit,
+                entry.row.start,
+                entry.seat.placement,
+                booking_id=booking.pk,
+                live=entry.seat.blocks,
+            )
+        )
+        ids = [booking.pk for booking in bookings]
+        self.desk.emit("bookings.imported", None, booking_ids=ids, new_customers=len(customers.new))
+
+    def _booking(self, entry: _Entry, customer: Customer) -> Booking:
+        return Booking(
+            **agreement_columns(self.desk, entry.order, entry.row.contact, customer),
+            reference=entry.seat.reference,
+            status=entry.row.status,
+            technician_id=self.desk.catalogue.technician_by_key[entry.seat.placement.crew[0]].id,
+            start_at=entry.row.start,
+            end_at=entry.row.start + timedelta(minutes=entry.order.quote.minutes),
+        )
 
 
-def _identities(booking: Booking) -> set[tuple[object, ...]]:
-    """What makes a row without a reference the same visit as another, even if that one has been cancelled since."""
-    ways = filter(None, (booking.contact_phone, booking.contact_email))
-    return {(booking.start_at, booking.service_id, name_key(booking.contact_name), way) for way in ways}
+_IDENTIFYING = ("reference", "start_at", "service", "status", "contact_name", "contact_phone", "contact_email")
+
+
+class _KnownVisits:
+    """Finds the booking that a row stands for: by reference, or else by customer, service and start."""
+
+    def __init__(self, entries: list[_Entry], trail: Trail, matched: set[str]) -> None:
+        wanted = {entry.seat.reference for entry in entries}
+        stored = Booking.objects.filter(reference__in=wanted).values_list("reference", flat=True)
+        self.references = {*stored, *matched, *(seat.reference for seat in trail.seats)}
+        self._alike: defaultdict[tuple[object, ...], list[tuple[str, str]]] = defaultdict(list)
+        self._claimed = set(self.references)
+        starts = {entry.row.start for entry in entries if entry.seat.reference not in self.references}
+        for reference, start, service_id, status, *contact in Booking.objects.filter(start_at__in=starts).values_list(
+            *_IDENTIFYING
+        ):
+            if reference not in self.references:
+                for way in ways_to_match(Contact(contact[0], contact[1], contact[2])):
+                    self._alike[start, service_id, way].append((reference, status))
+
+    def claim(self, entry: _Entry) -> bool:
+        """A booking answers for one row only: a customer can have two teams at once, or cancel and book again."""
+        if entry.seat.reference in self.references:
+            return True
+        for way in ways_to_match(entry.row.contact):
+            for reference, status in self._alike.get((entry.row.start, entry.order.service.id, way), ()):
+                is_another = entry.row.reference and (status in _BLOCKING) != entry.seat.blocks
+                if reference not in self._claimed and not is_another:
+                    self._claimed.add(reference)
+                    self.references.add(entry.seat.reference)
+                    return True
+        return False
+
+
+def _derived_reference(desk: Desk, row: ImportedBooking) -> str:
+    """The same row always gets the same one, so it is still known after its booking has been moved."""
+    identity = (
+        desk.catalogue.id,
+        epoch(row.start),
+        row.order.service,
+        row.order.technician,
+        row.status == Booking.Status.CANCELLED,
+        ways_to_match(row.contact)[0],
+    )
+    digest = salted_hmac("imported booking", repr(identity), algorithm="sha256").digest()
+    return "".join(_LETTERS[byte % len(_LETTERS)] for byte in digest[:10])

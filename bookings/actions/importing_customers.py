@@ -1,0 +1,156 @@
+"""Brings in customers from elsewhere. One who is already on record is left as they are."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+
+from django.db.models import Q
+from django.utils import timezone
+
+from bookings.actors import Actor
+from bookings.contacts import Contact, PostalAddress, clean_address, clean_contact, clean_notes, name_key
+from bookings.errors import Problem
+from bookings.models import Address, Customer
+from bookings.queries.catalogue import catalogue_of
+from bookings.scheduling.travel import postcode_key
+from bookings.tenancy import scope
+
+from .desk import Desk, locked_calendar
+
+Outcome = bool | Problem
+"""True for a row that was added, False for one that was already known, or why it was refused."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImportedCustomer:
+    """`addresses` maps each one to its access notes."""
+
+    contact: Contact
+    addresses: Mapping[PostalAddress, str]
+    birth_date: date | None = None
+    notes: str = ""
+    preferred_channel: Customer.Channel = Customer.Channel.EMAIL
+    blocked: bool = False
+
+
+@contextmanager
+def import_desk(business_id: int, actor: Actor, *, dry_run: bool) -> Iterator[Desk]:
+    """A dry run writes nothing, so nobody has to wait for it."""
+    actor.require_staff()
+    if dry_run:
+        with scope(business_id):
+            yield Desk(catalogue_of(business_id), actor, timezone.now())
+    else:
+        with locked_calendar(business_id, actor) as desk:
+            yield desk
+
+
+def ways_to_match(contact: Contact | Customer) -> list[tuple[str, str]]:
+    name = name_key(contact.name)
+    return [(name, way) for way in (contact.phone, contact.email) if way] or [(name, "")]
+
+
+class CustomerIndex:
+    """`match_customer` for many contacts at once. New customers are matched too, before they are saved."""
+
+    def __init__(self, contacts: Collection[Contact]) -> None:
+        self.new: list[Customer] = []
+        self._new_addresses: list[Address] = []
+        self._by_contact: dict[tuple[str, str], Customer] = {}
+        self._addresses: set[tuple[int, str, str]] = set()
+        phones, emails = {each.phone for each in contacts} - {""}, {each.email for each in contacts} - {""}
+        namesakes = Customer.objects.filter(name_key__in={name_key(each.name) for each in contacts})
+        reached = namesakes.filter(Q(phone__in=phones) | Q(email__in=emails) | Q(phone="", email=""))
+        for customer in reached.order_by("id").prefetch_related("addresses"):
+            self._remember(customer)
+            self._addresses.update(_address_key(customer, each.postal) for each in customer.addresses.all())
+
+    def find(self, contact: Contact) -> Customer | None:
+        return next(filter(None, map(self._by_contact.get, ways_to_match(contact))), None)
+
+    def add(self, contact: Contact, **details: object) -> Customer:
+        customer = Customer(
+            name=contact.name, phone=contact.phone, email=contact.email, language=contact.language, **details
+        )
+        self.new.append(customer)
+        self._remember(customer)
+        return customer
+
+    def add_address(self, customer: Customer, address: PostalAddress, access_notes: str = "") -> None:
+        if (key := _address_key(customer, address)) not in self._addresses:
+            self._addresses.add(key)
+            self._new_addresses.append(Address(customer=customer, access_notes=access_notes, **vars(address)))
+
+    def save(self) -> None:
+        Customer.objects.bulk_create(self.new)
+        Address.objects.bulk_create(self._new_addresses)
+
+    def _remember(self, customer: Customer) -> None:
+        for way in ways_to_match(customer):
+            self._by_contact.setdefault(way, customer)
+
+
+def _address_key(customer: Customer, address: PostalAddress) -> tuple[int, str, str]:
+    # By identity, since a new customer has no primary key yet.
+    return id(customer), name_key(address.line), postcode_key(address.postcode)
+
+
+def import_customers(
+    *,
+    business_id: int,
+    actor: Actor,
+    rows: Sequence[ImportedCustomer],
+    dry_run: bool = False,
+    earlier: set[tuple[str, str]] | None = None,
+) -> list[Outcome]:
+    """One outcome a row. For a dry run in several calls, pass rows in order of name, and the same `earlier` set."""
+    earlier = set() if earlier is None else earlier
+    with import_desk(business_id, actor, dry_run=dry_run) as desk:
+        contacts = [checked_contact(desk, row.contact) for row in rows]
+        index = CustomerIndex([_usable(contact, row) for contact, row in zip(contacts, rows, strict=True)])
+        outcomes: list[Outcome] = []
+        for contact, row in zip(contacts, rows, strict=True):
+            if index.find(_usable(contact, row)):
+                outcomes.append(False)
+            elif isinstance(contact, Problem):
+                outcomes.append(contact)
+            else:
+                outcomes.append(earlier.isdisjoint(ways_to_match(contact)) and _add(index, contact, row))
+        if dry_run and rows:
+            last_name = name_key(rows[-1].contact.name)
+            earlier.update(way for customer in index.new for way in ways_to_match(customer))
+            earlier -= {way for way in earlier if way[0] != last_name}
+        elif index.new:
+            index.save()
+            desk.emit("customers.imported", None, customer_ids=[customer.pk for customer in index.new])
+        return outcomes
+
+
+def checked_contact(desk: Desk, contact: Contact) -> Contact | Problem:
+    try:
+        return clean_contact(contact, country=desk.catalogue.country, language=desk.catalogue.language)
+    except Problem as problem:
+        return problem
+
+
+def _usable(checked: Contact | Problem, row: ImportedCustomer) -> Contact:
+    """A record can have lost its phone and e-mail address, and its exported row is still a known one."""
+    return row.contact if isinstance(checked, Problem) else checked
+
+
+def _add(index: CustomerIndex, contact: Contact, row: ImportedCustomer) -> Outcome:
+    try:
+        notes = clean_notes(row.notes, most=10_000)
+        addresses = [
+            (clean_address(address, line_required=False), clean_notes(access, field="access_notes"))
+            for address, access in row.addresses.items()
+        ]
+    except Problem as problem:
+        return problem
+    customer = index.add(
+        contact, notes=notes, birth_date=row.birth_date, preferred_channel=row.preferred_channel, blocked=row.blocked
+    )
+    for address, access in addresses:
+        index.add_address(customer, address, access)
+    return True

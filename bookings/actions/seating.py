@@ -1,0 +1,156 @@
+"""Gives imported visits their technicians and rooms, and says what is in the way of one that does not fit."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+from django.db.models import Q
+from django.utils.translation import gettext as _
+
+from bookings import wording
+from bookings.errors import Problem, SlotTaken
+from bookings.models import Assignment
+from bookings.models.assignments import LONGEST_BLOCK
+from bookings.queries.calendar import LONGEST_DRIVE, Viewpoint, load_calendar
+from bookings.refusals import problem_for
+from bookings.scheduling.calendar import Agenda, Calendar, Placement, Visit
+from bookings.scheduling.hours import ONE_DAY, instant, local_days
+from bookings.scheduling.ranking import place
+from bookings.scheduling.refusals import WAIVABLE, Refused, Rule
+from bookings.scheduling.slots import Search
+
+from .desk import Desk
+
+_REACH = int((LONGEST_BLOCK + LONGEST_DRIVE + ONE_DAY) / timedelta(seconds=1))
+
+
+@dataclass(kw_only=True)
+class Seat:
+    """One row's claim on the calendar. `placement` starts as what the row names, and `Seating` completes it."""
+
+    line: int
+    reference: str
+    start: int
+    day: date
+    visit: Visit
+    placement: Placement
+    blocks: bool
+
+    @property
+    def end(self) -> int:
+        return self.start + self.visit.blocked_seconds
+
+
+class Trail:
+    """The latest rows that one import has taken. Its calls come in order of day, so older rows cannot matter."""
+
+    def __init__(self) -> None:
+        self.seats: list[Seat] = []
+
+    def extend(self, seats: Sequence[Seat]) -> None:
+        if seats:
+            earliest = max(seat.start for seat in seats) - _REACH
+            self.seats = [seat for seat in (*self.seats, *seats) if seat.start > earliest]
+
+
+class Seating:
+    def __init__(self, desk: Desk, wanted: Sequence[Seat], trail: Trail, *, trail_is_saved: bool) -> None:
+        self.desk, self.catalogue = desk, desk.catalogue
+        first, last = min(seat.day for seat in wanted), max(seat.day for seat in wanted)
+        longest = max((seat.visit for seat in wanted), key=lambda visit: visit.blocked_seconds)
+        anywhere = next((seat.visit.place for seat in wanted if seat.visit.place), None)
+        self.calendar = load_calendar(
+            self.catalogue, replace(longest, place=anywhere), first, last, Viewpoint(desk.now)
+        )
+        since = local_days(first, last, self.catalogue.zone).start - LONGEST_DRIVE.total_seconds()
+        self._taken = [seat for seat in trail.seats if seat.blocks and seat.end > since]
+        self._any_room: list[Seat] = []
+        for seat in () if trail_is_saved else self._taken:
+            self.calendar = self.calendar.with_visit(seat.start, seat.visit, seat.placement)
+
+    def seat(self, seat: Seat) -> None:
+        """Completes `seat.placement` and blocks its time, or raises a `Problem`."""
+        named_room = seat.placement.room
+        seat.placement = Placement(self._crew(seat), self._room(seat))
+        if seat.blocks:
+            self.calendar = self.calendar.with_visit(seat.start, seat.visit, seat.placement)
+            self._taken.append(seat)
+            if seat.placement.room and not named_room:
+                self._any_room.append(seat)
+
+    def _crew(self, seat: Seat) -> tuple[str, ...]:
+        calendar, named, service = self.calendar if seat.blocks else Calendar(), seat.placement.crew, seat.visit.service
+        for key in named:
+            if not _is_free(calendar.technician(key), seat):
+                raise self._clash(seat, key)
+        if len(named) >= service.crew:
+            return named
+        roomless = replace(seat.visit, service=replace(service, room=""))
+        search = Search(self.catalogue, calendar, roomless, self.desk.now, next(iter(named), ""), WAIVABLE)
+        try:
+            return place(search, instant(seat.start), keep=seat.placement).crew
+        except Refused as refused:
+            raise problem_for(self.catalogue, service, refused) from None
+
+    def _room(self, seat: Seat) -> str:
+        service, named = seat.visit.service, seat.placement.room
+        rooms = [named] if named else [room.key for room in self.catalogue.rooms_for(service)]
+        if not (seat.blocks and (named or service.room)):
+            return next(iter(rooms), "")
+        free = next((key for key in rooms if _is_free(self.calendar.room(key), seat)), "")
+        if found := free or (not named and self._make_room(seat, rooms)):
+            return found
+        raise problem_for(self.catalogue, service, Refused(Rule.ROOM))
+
+    def _make_room(self, seat: Seat, rooms: list[str]) -> str:
+        """Rooms dealt in a file's order can run out where enough exist. Dealt in order of time, they do not."""
+        movable = [other for other in self._any_room if other.day == seat.day and other.placement.room in rooms]
+        agendas = {
+            key: _without(self.calendar.room(key), {other.start for other in movable if other.placement.room == key})
+            for key in rooms
+        }
+        dealt = []
+        for each in sorted([*movable, seat], key=lambda each: each.start):
+            key = next((key for key in rooms if _is_free(agendas[key], each)), "")
+            if not key:
+                return ""
+            agendas[key] = agendas[key].with_visit(each.start, each.visit)
+            dealt.append((each, key))
+        for each, key in dealt:
+            each.placement = replace(each.placement, room=key)
+        own = seat.placement.room
+        agendas[own] = _without(agendas[own], {seat.start})
+        self.calendar = replace(self.calendar, rooms={**self.calendar.rooms, **agendas})
+        return own
+
+    def _clash(self, seat: Seat, key: str) -> Problem:
+        technician = self.catalogue.technician_by_key[key]
+
+        def taken(message: str, start: int, end: int, **by: object) -> Problem:
+            times = {name: wording.clock(self.catalogue, instant(at)) for name, at in (("start", start), ("end", end))}
+            return SlotTaken(message % {"who": technician.name, **times, **by}, reason=Rule.OVERLAP)
+
+        for other in self._taken:
+            if other.start < seat.end and seat.start < other.end and key in other.placement.crew:
+                message = _("%(who)s is taken from %(start)s to %(end)s by line %(line)d.")
+                return taken(message, other.start, other.end, line=other.line)
+        start, end = instant(seat.start), instant(seat.end)
+        during = Q(start_at__gt=start - LONGEST_BLOCK, start_at__lt=end, end_at__gt=start)
+        booked = Assignment.objects.filter(during, technician_id=technician.id, live=True, booking__isnull=False)
+        for opens, closes, reference in booked.order_by("start_at").values_list(
+            "start_at", "end_at", "booking__reference"
+        )[:1]:
+            message = _("%(who)s is taken from %(start)s to %(end)s by booking %(reference)s.")
+            return taken(message, int(opens.timestamp()), int(closes.timestamp()), reference=reference)
+        return taken(_("%(who)s is on hold for a customer at %(start)s. Try again in a few minutes."), seat.start, 0)
+
+
+def _is_free(agenda: Agenda, seat: Seat) -> bool:
+    following = bisect_right(agenda.ends, seat.start)
+    return following == len(agenda.starts) or agenda.starts[following] >= seat.end
+
+
+def _without(agenda: Agenda, starts: set[int]) -> Agenda:
+    kept = [index for index, start in enumerate(agenda.starts) if start not in starts]
+    return Agenda([agenda.starts[index] for index in kept], [agenda.ends[index] for index in kept])

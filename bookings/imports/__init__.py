@@ -1,0 +1,1 @@
+"""Customers and bookings from spreadsheets, and back out again."""

@@ -1,0 +1,24 @@
+"""Keeps a cell that begins like a formula from being run by a spreadsheet, in a way that an import undoes."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+
+# An apostrophe before such a cell is itself protected, so that every text comes back as it was.
+_LIKE_A_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
+
+
+def csv_lines(rows: Iterable[Iterable[object]]) -> str:
+    """Only text is protected: a negative amount stays a number."""
+    written = io.StringIO()
+    csv.writer(written).writerows(map(_protected, row) for row in rows)
+    return written.getvalue()
+
+
+def _protected(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and _LIKE_A_FORMULA.match(cell) else cell
+
+
+def unprotected(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _LIKE_A_FORMULA.match(cell, 1) else cell

@@ -1,0 +1,121 @@
+"""Customers and bookings as CSV that imports again. Each page is read in a short transaction of its own."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import TypeVar
+
+from django.db.models import Model, Q, QuerySet
+
+from bookings.actors import Actor
+from bookings.models import Booking, Customer
+from bookings.outbox import emit
+from bookings.queries.bookings import records
+from bookings.queries.catalogue import catalogue_of
+from bookings.records import BookingRecord
+from bookings.scheduling.catalogue import Catalogue
+from bookings.scheduling.hours import DAY_MINUTES, instant, wall_time
+from bookings.tenancy import scope
+
+from .cells import csv_lines
+
+PAGE_ROWS = 1000
+CUSTOMER_HEADINGS = (
+    *("name", "phone", "email", "language", "birth_date", "address", "postcode", "city", "access_notes"),
+    *("other_addresses", "preferred_channel", "blocked", "notes"),
+)
+BOOKING_HEADINGS = (
+    *("reference", "status", "start", "end", "service", "technician", "crew", "room", "buffer_minutes", "price"),
+    *("name", "phone", "email", "language", "answers", "address", "postcode", "city", "notes"),
+)
+
+_Row = TypeVar("_Row", bound=Model)
+Cells = Sequence[object]
+
+
+@dataclass(frozen=True)
+class Period:
+    """Local days, both included. Either end may be open."""
+
+    first: date | None = None
+    last: date | None = None
+
+    def holds(self, field: str, catalogue: Catalogue) -> Q:
+        bounds = (("gte", self.first, 0), ("lt", self.last, DAY_MINUTES))
+        return Q(*((f"{field}__{op}", instant(wall_time(day, at, catalogue.zone))) for op, day, at in bounds if day))
+
+
+ALWAYS = Period()
+
+
+def record_export(business_id: int, actor: Actor, subject: str, period: Period = ALWAYS) -> None:
+    """Before the first byte, so that an export that is cut short is on the trail too."""
+    actor.require_staff()
+    with scope(business_id):
+        emit(f"{subject}.exported", None, actor, **{name: day for name, day in vars(period).items() if day})
+
+
+def export_customers(catalogue: Catalogue, actor: Actor) -> Iterator[str]:
+    record_export(catalogue.id, actor, "customers")
+    return paged_csv(
+        catalogue.id,
+        CUSTOMER_HEADINGS,
+        Customer.objects.all(),
+        "name_key",
+        lambda page: map(_customer_cells, page.prefetch_related("addresses")),
+    )
+
+
+def export_bookings(catalogue: Catalogue, actor: Actor, period: Period = ALWAYS) -> Iterator[str]:
+    def cells(page: QuerySet[Booking]) -> Iterable[Cells]:
+        # A technician may have been added since the export began.
+        current = catalogue_of(catalogue.id)
+        return (_booking_cells(current, booking) for booking in records(current, page))
+
+    record_export(catalogue.id, actor, "bookings", period)
+    bookings = Booking.objects.filter(period.holds("start_at", catalogue))
+    return paged_csv(catalogue.id, BOOKING_HEADINGS, bookings, "start_at", cells)
+
+
+def paged_csv(
+    business_id: int,
+    headings: Cells,
+    rows: QuerySet[_Row],
+    order: str,
+    cells: Callable[[QuerySet[_Row]], Iterable[Cells]],
+) -> Iterator[str]:
+    """The ids are listed first, so a row that moves in the order meanwhile is still written exactly once."""
+    yield csv_lines([headings])
+    with scope(business_id):
+        ids = list(rows.order_by(order, "pk").values_list("pk", flat=True))
+    for at in range(0, len(ids), PAGE_ROWS):
+        with scope(business_id):
+            page = csv_lines(cells(rows.filter(pk__in=ids[at : at + PAGE_ROWS]).order_by(order, "pk")))
+        yield page
+
+
+def _customer_cells(customer: Customer) -> Cells:
+    addresses = [{**vars(each.postal), "access_notes": each.access_notes} for each in customer.addresses.all()]
+    return (
+        *(customer.name, customer.phone, customer.email, customer.language, customer.birth_date),
+        *(addresses[0].values() if addresses else [""] * 4),
+        _json(addresses[1:]),
+        *(customer.preferred_channel, "yes" if customer.blocked else "no", customer.notes),
+    )
+
+
+def _booking_cells(catalogue: Catalogue, booking: BookingRecord) -> Cells:
+    contact, address = booking.contact, booking.address
+    return (
+        *(booking.reference, booking.status),
+        *(moment.astimezone(catalogue.zone).isoformat() for moment in (booking.start, booking.end)),
+        *(booking.service, booking.technician, "+".join(booking.crew), booking.room, booking.buffer_minutes),
+        *(booking.price, contact.name, contact.phone, contact.email, contact.language, _json(booking.answers)),
+        *(vars(address).values() if address else [""] * 3),
+        booking.notes,
+    )
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, sort_keys=True) if value else ""

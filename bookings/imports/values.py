@@ -1,0 +1,154 @@
+"""Amounts, durations, phone numbers and other cells, as spreadsheets and people write them."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable
+from decimal import Decimal
+from functools import cache
+
+from babel import Locale, UnknownLocaleError, numbers
+from django.utils.translation import gettext as _
+
+from bookings.contacts import parse_phone
+from bookings.scheduling.catalogue import Catalogue, Option, Question, QuestionType, Service
+
+from .columns import fold, spellings, vocabulary
+from .moments import Unreadable
+
+_NOTHING = re.compile(r"[-–—?.]*|#?n/?a|n\.a\.|null|none|nan|nc|néant|aucune?|\\n", re.IGNORECASE)
+_FIVE_DIGIT_POSTCODES = frozenset({"FR", "US", "DE", "ES", "IT", "FI", "MX"})
+# Words that stand where a reference does in the office's and the API's addresses.
+_ROUTES = frozenset({"add", "new", "export", "import", "swap", "rearrange", "search", "unpaid"})
+
+
+def is_nothing(cell: str) -> bool:
+    """What people and databases write in a cell that has no value."""
+    return bool(_NOTHING.fullmatch(cell))
+
+
+def word(cell: str, subject: str) -> str:
+    """The key that the cell stands for in a table of headings.toml."""
+    words = vocabulary(subject)
+    if fold(cell) not in words:
+        raise Unreadable(_("Write one of: %(choices)s.") % {"choices": ", ".join(dict.fromkeys(words.values()))})
+    return words[fold(cell)]
+
+
+def digits(cell: str) -> str:
+    """Undoes what a spreadsheet does to a long number, and what people do to stop it."""
+    return re.sub(r"""^="(.*)"$|^'(.*)$|^(\d+)[.,]0+$""", r"\1\2\3", cell)
+
+
+def phone(cell: str, country: str) -> str:
+    text = digits(cell)
+    if match := re.fullmatch(r"(\d)[.,](\d+)e\+?(\d\d?)", text, re.IGNORECASE):
+        if len(match[2]) != int(match[3]):
+            raise Unreadable(_("The spreadsheet rounded this number. Format the column as text, and type it again."))
+        text = match[1] + match[2]
+    # A number cell drops a leading "0" or "+".
+    restored = (text, f"0{text}", f"+{text}") if text.isdigit() else (text,)
+    return next(filter(None, (parse_phone(each, country) for each in restored)), text)
+
+
+def postcode(cell: str, country: str) -> str:
+    text = digits(cell)
+    return text.zfill(5) if country in _FIVE_DIGIT_POSTCODES and re.fullmatch(r"\d{4}", text) else text
+
+
+def reference(cell: str) -> str:
+    """As it can stand in a web address: "RDV 2024/12" becomes "RDV-2024-12"."""
+    letters = "".join(c for c in unicodedata.normalize("NFKD", cell) if not unicodedata.combining(c))
+    safe = re.sub(r"[^\w-]+", "-", letters).strip("-_") if not re.fullmatch(r"[^\W_][\w-]*", letters) else letters
+    return (safe.upper() if safe in _ROUTES else safe) or cell
+
+
+def number(cell: str, country: str, *, most_decimals: int = 6) -> Decimal:
+    text = re.sub(r"(?<=\d)[\s'’](?=\d{3}(?!\d))", "", cell.strip().removeprefix("+"))
+    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
+        mark = text[-4]
+        if most_decimals >= 3 and mark in (".", _marks(country)[0]):
+            return Decimal(text.replace(",", "."))
+        if mark != _marks(country)[1]:
+            message = _("This can be read in two ways. Write %(large)s, or %(small)s.")
+            raise Unreadable(message % {"large": text.replace(mark, ""), "small": text[:-1]})
+        return Decimal(text.replace(mark, ""))
+    for group, point in (",.", ".,"):
+        if re.fullmatch(rf"(\d{{0,15}}|[1-9]\d{{0,2}}(\{group}\d{{3}}){{1,4}})(\{point}\d{{1,20}})?", text) and text:
+            return Decimal(text.replace(group, "").replace(point, "."))
+    raise Unreadable(_("Write a number of zero or more, like 1234.50."))
+
+
+@cache
+def _marks(country: str) -> tuple[str, str]:
+    """The country's decimal mark, and its mark for thousands."""
+    try:
+        locale = Locale.parse(f"und_{country}")
+    except (UnknownLocaleError, ValueError):
+        return ".", ","
+    return numbers.get_decimal_symbol(locale), numbers.get_group_symbol(locale)
+
+
+def price(cell: str, catalogue: Catalogue) -> Decimal:
+    currency = catalogue.currency
+    bare = _currency_signs(currency).sub(" ", cell).strip()
+    if any(unicodedata.category(c) == "Sc" for c in bare):
+        raise Unreadable(_("Prices must be in %(currency)s.") % {"currency": currency})
+    # "65€50"
+    bare = re.sub(r"^(\d+) +(\d\d)$", r"\1.\2", bare) if bare != cell else bare
+    return number(bare, catalogue.country, most_decimals=numbers.get_currency_precision(currency))
+
+
+@cache
+def _currency_signs(currency: str) -> re.Pattern[str]:
+    signs = {currency, *(numbers.get_currency_symbol(currency, language) for language in ("en", "fr"))}
+    signs |= {c for sign in signs for c in sign if unicodedata.category(c) == "Sc"}
+    name = numbers.get_currency_name(currency, locale="en").split()[-1]
+    signs |= {name, f"{name}s"}
+    return re.compile("|".join(map(re.escape, sorted(signs, key=len, reverse=True))), re.IGNORECASE)
+
+
+def minutes(cell: str) -> int:
+    text = "".join(cell.lower().split())
+    if match := re.fullmatch(r"(\d{1,5})(?:[.,]0+)?(?:m|mn|mins?|minutes?)?", text):
+        return int(match[1])
+    if match := re.fullmatch(r"(\d\d?)(?::|h|hrs?|hours?|heures?)(?:([0-5]?\d)(?::00|m|mn|mins?)?)?", text):
+        return int(match[1]) * 60 + int(match[2] or 0)
+    if match := re.fullmatch(r"(\d\d?[.,]\d\d?)(?:h|hrs?|hours?|heures?)", text):
+        return round(float(match[1].replace(",", ".")) * 60)
+    raise Unreadable(_("Write a duration like 90 or 1h30."))
+
+
+def parsed_json(cell: str) -> object:
+    try:
+        return json.loads(cell.translate(str.maketrans("“”", '""')) if '"' not in cell else cell)
+    except (ValueError, RecursionError):
+        raise Unreadable(_("This is not valid JSON.")) from None
+
+
+def answers(cell: str, service: Service, country: str) -> dict[str, object]:
+    """JSON, as exports write it, or "area=1200; extras=oven, fridge"."""
+    if cell.startswith("{") and isinstance(given := parsed_json(cell), dict):
+        return given
+    pairs = [re.split(r"[=:]", part, maxsplit=1) for part in re.split(r"[;\n|]", cell) if part.strip()]
+    questions = {fold(question.key): question for question in service.questions}
+    if not all(len(pair) == 2 and fold(pair[0]) in questions for pair in pairs):
+        keys = ", ".join(question.key for question in service.questions) or "–"
+        raise Unreadable(_("Write question=answer; question=answer. This service asks: %(keys)s.") % {"keys": keys})
+    return {questions[fold(key)].key: _answer(questions[fold(key)], text.strip(), country) for key, text in pairs}
+
+
+def _answer(question: Question, text: str, country: str) -> object:
+    match question.type:
+        case QuestionType.NUMBER:
+            return number(text, country)
+        case QuestionType.YES_NO:
+            return word(text, "truth") == "yes"
+        case QuestionType.ONE_OF:
+            return _option(question.options, text)
+        case QuestionType.ANY_OF:
+            return [_option(question.options, part) for part in re.split(r"[,+]", text) if part.strip()]
+
+
+def _option(options: Iterable[Option], text: str) -> str:
+    return next((each.key for each in options if fold(text) in (fold(each.key), *spellings(each.name))), text)
