@@ -150,6 +150,7 @@ def _join_waitlist(journey: Journey) -> HttpResponse:
         order=journey.order,
         wish=read_wish(draft),
         contact=read_contact(draft),
+        idempotency_key=draft["idempotency_key"],
     )
     if draft["held_until"]:
         release_hold(business_id=site.catalogue.id, actor=journey.actor)

@@ -129,6 +129,7 @@ def _move(change: Change, start: datetime) -> HttpResponse:
                 move=change.move,
                 start=start,
                 exceptions=read_exceptions(draft),
+                idempotency_key=draft["idempotency_key"],
             )
         else:
             reschedule(

@@ -12,6 +12,7 @@ _of_a_business = [
     path("", booking.booking_page, name="book"),
     path("price/", booking.live_price, name="price"),
     path(_BOOKING, visits.visit_page, name="booking"),
+    path(f"{_BOOKING}calendar.ics", visits.calendar_download, name="calendar"),
     path(f"{_BOOKING}move/", changes.move_page, name="move"),
     path(f"{_BOOKING}cancel/", changes.cancel_page, name="cancel"),
     path(_SERIES, visits.series_page, name="series"),

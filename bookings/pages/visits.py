@@ -6,11 +6,13 @@ from datetime import date
 
 from django.http import HttpResponse
 from django.utils import timezone
+from django.utils.http import content_disposition_header
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from bookings import wording
 from bookings.errors import Problem
+from bookings.messaging.calendar_files import calendar_file
 from bookings.models import Booking
 from bookings.queries.bookings import get_booking_by_token
 from bookings.queries.series import get_series_by_token
@@ -77,6 +79,14 @@ def visit_page(site: Site, reference: str, token: str) -> HttpResponse:
         "done": site.request.GET.get("done"),
     }
     return site.render("visit", context)
+
+
+@business_page(private=True)
+def calendar_download(site: Site, reference: str, token: str) -> HttpResponse:
+    record = get_booking_by_token(site.catalogue.id, reference, token)
+    headers = {"Content-Disposition": content_disposition_header(True, f"{record.reference}.ics")}
+    content = calendar_file(site.catalogue, record)
+    return HttpResponse(content, content_type="text/calendar; charset=utf-8", headers=headers)
 
 
 def _progress(catalogue: Catalogue, record: BookingRecord) -> list[tuple[str, str]]:

@@ -6,7 +6,8 @@ if (parent !== window) {
   const tell = (message) => parent.postMessage(message, "*");
   addEventListener("DOMContentLoaded", () => {
     new ResizeObserver(() => tell({ height: Math.ceil(document.body.getBoundingClientRect().height) })).observe(document.body);
-    if (document.referrer.startsWith(location.origin) || !document.referrer) tell({ turned: true });
+    // A private page is reached from the foot of a form, and may be far shorter.
+    if (document.querySelector(".outcome")) tell({ turned: true });
   });
   addEventListener("turned", () => tell({ turned: true }));
   addEventListener("keydown", (event) => event.key === "Escape" && tell({ escaped: true }));
