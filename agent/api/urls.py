@@ -1,3 +1,8 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from . import views
+
+urlpatterns = [
+    path("v1/<slug:slug>/conversations", views.Conversations.as_view()),
+    path("v1/<slug:slug>/conversations/<str:id>/messages", views.Messages.as_view()),
+]

@@ -1,0 +1,14 @@
+from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
+
+
+class AgentConfig(AppConfig):
+    name = "agent"
+    verbose_name = _("Assistant")
+
+    def ready(self) -> None:
+        from bookings.outbox import subscribe
+
+        from .conversations.retention import EXPIRY
+
+        subscribe(EXPIRY)

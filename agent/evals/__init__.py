@@ -1,0 +1,1 @@
+"""Plays whole conversations against the agent, and judges them by the rows that they leave."""

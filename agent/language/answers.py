@@ -1,0 +1,199 @@
+"""Reads the answers to a service's questions, whether or not they have been asked yet."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from agent.language.consent import read_yes_no
+from agent.language.phrases import Word, Words, content_words, find_phrase, is_negated, phrase_words, span_of
+from agent.language.text import Span
+from bookings.scheduling.answers import Answer
+from bookings.scheduling.catalogue import Option, Question, QuestionType
+from bookings.scheduling.texts import localize
+
+
+@dataclass(frozen=True)
+class AnswersRead:
+    """By question's key. A number is returned even when it is out of range, so that it can be refused."""
+
+    values: dict[str, Answer] = field(default_factory=dict)
+    spans: list[Span] = field(default_factory=list)
+
+
+def read_answers(
+    text: str,
+    questions: Sequence[Question],
+    *,
+    language: str,
+    asked: str = "",
+    known: Mapping[str, Answer] | None = None,
+) -> AnswersRead:
+    """`asked` is the key of the question just put, which a bare "3" or "no" answers. `known` may be corrected."""
+    reader = _Reader(text, content_words(text, language), language, known or {})
+    read = AnswersRead(spans=reader.spans)
+    # The question just put comes last: a bare number is its answer only if no unit has claimed it.
+    for question in sorted(questions, key=lambda question: question.key == asked):
+        value = reader.answer(question, question.key == asked)
+        if value is not None:
+            read.values[question.key] = value
+    return read
+
+
+@dataclass
+class _Reader:
+    text: str
+    words: Words
+    language: str
+    known: Mapping[str, Answer]
+    spans: list[Span] = field(default_factory=list)
+    taken: set[int] = field(default_factory=set)
+
+    def answer(self, question: Question, asked: bool) -> Answer | None:
+        match question.type:
+            case QuestionType.NUMBER:
+                return self._number(question, asked)
+            case QuestionType.ONE_OF:
+                return self._one_of(question, asked)
+            case QuestionType.ANY_OF:
+                return self._any_of(question, asked)
+            case QuestionType.YES_NO:
+                return self._yes_no(question, asked)
+
+    def _number(self, question: Question, asked: bool) -> int | float | None:
+        words = self.words
+        numbers = {
+            at: word.term.number.value
+            for at, word in enumerate(words)
+            if word.term.number and not word.term.number.ordinal and at not in self.taken
+        }
+        denied = {at for at in numbers if at and words[at - 1].term.has("not")}
+        found = {at: unit for at in numbers if (unit := self._unit_beside(at, question))}
+        corrects = any(numbers[at] == Decimal(str(self.known.get(question.key, -1))) for at in denied)
+        standing = [at for at in found if at not in denied]
+        if not standing and (asked or corrects):
+            bare = [at for at in numbers if at not in denied and self._is_bare(at)]
+            # "Un" and "one" are mostly articles.
+            standing = [at for at in bare if words[at].key.isdigit() or numbers[at] != 1] or bare
+        if not standing:
+            return None
+        for at in {*found, standing[-1], *(denied if corrects else ())}:
+            self._take(found.get(at, range(at, at + 1)))
+        value = numbers[standing[-1]]
+        return int(value) if value == int(value) else float(value)
+
+    def _unit_beside(self, at: int, question: Question) -> range | None:
+        """The number with its unit: "3 seats", "3-seater", "bedrooms: 2"."""
+        start = at + 1 + self._is_key(at + 1, "-")
+        for unit in self._units(question):
+            if any(find_phrase(self.words[start : start + len(unit)], unit)):
+                return range(at, start + len(unit))
+            end = at - self._is_key(at - 1, ":")
+            before = self.words[max(end - len(unit), 0) : end]
+            is_spoken_for = end > len(unit) and self.words[end - len(unit) - 1].term.number
+            if any(find_phrase(before, unit)) and not is_spoken_for and self._ends_clause(at):
+                return range(end - len(unit), at + 1)
+        return None
+
+    def _units(self, question: Question) -> list[Words]:
+        units: list[Words] = [phrase_words(unit, self.language) for unit in (*question.units, *question.synonyms)]
+        ask = phrase_words(localize(question.ask, self.language), self.language)
+        return units + [ask[at + 1 : at + 2] for at, word in enumerate(ask) if word.term.has("how_many")]
+
+    def _is_key(self, at: int, key: str) -> bool:
+        return 0 <= at < len(self.words) and self.words[at].key == key
+
+    def _ends_clause(self, at: int) -> bool:
+        return at + 1 == len(self.words) or self.words[at + 1].term.has("stop")
+
+    def _is_bare(self, at: int) -> bool:
+        return at + 1 == len(self.words) or not self.words[at + 1].term.has("other_unit")
+
+    def _one_of(self, question: Question, asked: bool) -> str | None:
+        mentions = sorted(self._mentions(question, asked), key=lambda mention: mention[0].start)
+        refused = {key for found, key in mentions if is_negated(self.words, found)}
+        wanted = list(dict.fromkeys(key for _, key in mentions if key not in refused))
+        if len(wanted) > 1 and any(word.term.has("or") for word in self.words):
+            return None
+        left = [option.key for option in question.options if option.key not in refused]
+        if wanted or (refused and len(left) == 1):
+            return (wanted or left)[-1]
+        ranks = [word.term.number for word in self.words if word.term.number]
+        if asked and len(ranks) == 1 and (ranks[0].ordinal or len(self.words) == 1):
+            self.spans.append(ranks[0].span)
+            return next((option.key for n, option in enumerate(question.options, 1) if n == ranks[0].value), None)
+        return None
+
+    def _any_of(self, question: Question, asked: bool) -> list[str] | None:
+        mentions = list(self._mentions(question, asked))
+        refused = {key for found, key in mentions if is_negated(self.words, found, by_no=True)}
+        wanted = {key for _, key in mentions} - refused
+        earlier = self.known.get(question.key)
+        if asked and self._has("all") and not wanted and not self._has("nothing_more"):
+            wanted = {option.key for option in question.options} - refused
+        elif isinstance(earlier, list) and not (wanted and self._has("only")):
+            wanted |= set(earlier) - refused
+        if mentions or (asked and wanted):
+            return [option.key for option in question.options if option.key in wanted]
+        extras = (range(at, at + 1) for at, word in enumerate(self.words) if word.term.has("extras"))
+        if any(is_negated(self.words, found, by_no=True) for found in extras) or self._has("no_extras"):
+            return []
+        declines = read_yes_no(self.text, language=self.language) is False or self._has("nothing_more", "only")
+        return [] if asked and declines else None
+
+    def _yes_no(self, question: Question, asked: bool) -> bool | None:
+        if asked and (answer := read_yes_no(self.text, language=self.language)) is not None:
+            return answer
+        for synonym in question.synonyms:
+            for found in find_phrase(self.words, phrase_words(synonym, self.language)):
+                start, end = span_of(self.words, found)
+                rest = re.split(r"[,.;!\n]", self.text[end:])[0]
+                after = self.words[found.stop : found.stop + 3]
+                if rest.strip().startswith("?") or self._has("doubt"):
+                    return None
+                self.spans.append((start, end))
+                lacks = any(word.term.has("lacking") for word in (*self.words[: found.start][-3:], *after))
+                return not (lacks or is_negated(self.words, found, by_no=True))
+        return None
+
+    def _mentions(self, question: Question, asked: bool) -> Iterator[tuple[range, str]]:
+        found = [
+            (place, option.key)
+            for option in question.options
+            for phrase in self._phrases(option)
+            for place in find_phrase(self.words, phrase)
+        ]
+        if asked and not found:
+            found = list(self._by_one_word(question))
+        for place, key in found:
+            # "Very long" is not also "long".
+            if not any(len(other) > len(place) and place.start in other for other, _ in found):
+                self._take(place)
+                yield place, key
+
+    def _phrases(self, option: Option) -> Iterator[Words]:
+        own = localize(option.name, self.language)
+        for name in (own, *option.synonyms):
+            yield phrase_words(name, self.language)
+        for name in () if isinstance(option.name, str) else option.name.values():
+            phrase = phrase_words(name, self.language)
+            # The French for an oven is an English number.
+            if name != own and not all(word.term.number or word.is_common for word in phrase):
+                yield phrase
+
+    def _by_one_word(self, question: Question) -> Iterator[tuple[range, str]]:
+        """Once the options have been listed, one word that only one of them has is enough."""
+        owners: dict[str, dict[str, Word]] = {}
+        for option in question.options:
+            for word in (word for phrase in self._phrases(option) for word in phrase if not word.is_common):
+                owners.setdefault(word.key, {})[option.key] = word
+        for owner in owners.values():
+            for key, word in owner.items() if len(owner) == 1 else ():
+                yield from ((place, key) for place in find_phrase(self.words, [word]))
+
+    def _has(self, *tags: str) -> bool:
+        return any(word.term.has(*tags) for word in self.words)
+
+    def _take(self, found: range) -> None:
+        self.taken.update(found)
+        self.spans.append(span_of(self.words, found))

@@ -1,0 +1,146 @@
+"""What a message wants besides giving details: a person, a price, a change to a booking, an answer to a question."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+
+from agent.language.grammar import Terms, read_terms
+from agent.language.text import Span
+
+_CLAUSE = re.compile(r"(?:[^.,;!?\n]|(?<=[0-9])[.,](?=[0-9]))+[?!.]*")
+_MONEY = re.compile(r"[$€£] ?[0-9][0-9.,]*|[0-9][0-9.,]* ?(?:[$€£%]|(?:euros?|dollars?|bucks|balles|eur|usd)\b)", re.I)
+
+
+class Intent(StrEnum):
+    """Each is also a tag in words/*/intents.toml."""
+
+    EMERGENCY = "emergency"
+    PERSON = "person"
+    COMPLAINT = "complaint"
+    OBJECTION = "objection"
+    PRICE = "price"
+    DURATION = "duration"
+    HOURS = "hours"
+    LOCATION = "location"
+    CONTACT = "contact"
+    SERVICES = "services"
+    TEAM = "team"
+    AREA = "area"
+    POLICY = "policy"
+    ROBOT = "robot"
+    BOOK = "book"
+    ANOTHER = "another"
+    CANCEL = "cancel"
+    MOVE = "move"
+    FIND = "find"
+    RECAP = "recap"
+    REBOOK = "rebook"
+    WAITLIST = "waitlist"
+    GIVE_UP = "give_up"
+    RESTART = "restart"
+    KEEP = "keep"
+    HESITATION = "hesitation"
+    CORRECTION = "correction"
+    ANYONE = "anyone"
+    NONE_SUITS = "none_suits"
+    SKIP = "skip"
+    NEW_CODE = "new_code"
+    SOMEONE_ELSE = "someone_else"
+    GREETING = "greeting"
+    THANKS = "thanks"
+    GOODBYE = "goodbye"
+
+
+TOPICS = frozenset(
+    {
+        *(Intent.PRICE, Intent.DURATION, Intent.HOURS, Intent.LOCATION, Intent.CONTACT),
+        *(Intent.SERVICES, Intent.TEAM, Intent.AREA, Intent.POLICY, Intent.ROBOT),
+    }
+)
+_OWN_BUSINESS = {Intent.FIND, Intent.RECAP, Intent.CANCEL, Intent.MOVE, Intent.REBOOK, Intent.WAITLIST}
+_HANDLED = TOPICS | _OWN_BUSINESS | {Intent.PERSON, Intent.OBJECTION, Intent.NEW_CODE, Intent.NONE_SUITS}
+
+
+@dataclass(frozen=True, slots=True)
+class Intents:
+    """`details` are those mentioned, such as "phone", and `wrong` those said to be wrong.
+
+    `enquiries` are questions for the business's documents, and `reason` says why the customer is coming.
+    `noise` would be misread as a day or a quantity.
+    """
+
+    found: frozenset[Intent] = frozenset()
+    names_a_booking: bool = False
+    details: frozenset[str] = frozenset()
+    wrong: frozenset[str] = frozenset()
+    enquiries: tuple[Span, ...] = ()
+    reason: str = ""
+    noise: tuple[Span, ...] = ()
+
+
+def read_intents(text: str, *, language: str) -> Intents:
+    terms = read_terms(text, "intents", language)
+    found: set[Intent] = set()
+    noise = [money.span() for money in _MONEY.finditer(text)]
+    if noise and terms.has("bargain"):
+        found.add(Intent.OBJECTION)
+    wrong: set[str] = set()
+    enquiries, reasons = [], []
+    for clause in _CLAUSE.finditer(text):
+        own = Terms(term for term in terms if clause.start() <= term.start < clause.end())
+        meant = _meant(own)
+        found |= meant
+        if own.has("wrong"):
+            wrong |= {term.tags["detail"] for term in own if term.has("detail")}
+        if (start := _question_start(own)) is not None and not (meant & _HANDLED or own.has("request")):
+            enquiries.append((start, clause.end()))
+        elif own.has("ailment"):
+            reasons.append(clause[0].strip(" .!"))
+        # "I'll tell you tomorrow" asks for no day.
+        noise += [(term.start, clause.end()) for term in own if term.has("hesitation") and term.has("defers")]
+    noise += [(term.start, term.end) for term in terms if term.has("not_a_time", "rebook", "goodbye", "greeting")]
+    return Intents(
+        found=frozenset(found),
+        names_a_booking=terms.has("booking"),
+        details=frozenset(term.tags["detail"] for term in terms if term.has("detail")),
+        wrong=frozenset(wrong),
+        enquiries=tuple(enquiries),
+        reason=", ".join(reasons),
+        noise=tuple(noise),
+    )
+
+
+def _meant(clause: Terms) -> set[Intent]:
+    meant = set()
+    for index, term in enumerate(clause):
+        denied = clause.at(index - 1).has("not") or clause.at(index - 2).has("not")
+        for intent in (Intent(tag) for tag in term.tags if tag in _TAGS):
+            if not (denied and intent in _DENIABLE):
+                meant.add(intent)
+            elif intent is Intent.CANCEL:
+                meant.add(Intent.KEEP)
+    if clause.has("speak") and clause.has("staff") and not clause.has("not"):
+        meant.add(Intent.PERSON)
+    if clause.has("change") and clause.has("booking") and not clause.has("detail"):
+        meant.add(Intent.MOVE)
+    if clause.has("send") and clause.has("confirmation"):
+        meant.add(Intent.RECAP)
+    if clause.has("suppose") and meant & {Intent.CANCEL, Intent.MOVE}:
+        meant = meant - {Intent.CANCEL, Intent.MOVE} | {Intent.POLICY}
+    return meant
+
+
+def _question_start(clause: Terms) -> int | None:
+    """Where a question begins. Without a question mark, only words that open nothing else count."""
+    marked = clause.at(len(clause) - 1).text == "?"
+    for index, term in enumerate(clause):
+        opens = all(earlier.has("filler", "greeting", "thanks") for earlier in clause[:index])
+        if term.has("asks") or (opens and term.has("opens_question")):
+            return term.start
+        if marked and term.has("opens_question", "interrogative"):
+            return clause[0].start if term.has("interrogative") else term.start
+    return None
+
+
+_TAGS = frozenset(Intent)
+_DENIABLE = {Intent.EMERGENCY, Intent.PERSON, Intent.CANCEL, Intent.MOVE, Intent.COMPLAINT, Intent.WAITLIST}

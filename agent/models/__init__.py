@@ -1,0 +1,3 @@
+from .conversations import Conversation, Message, Retention
+
+__all__ = ["Conversation", "Message", "Retention"]

@@ -1,0 +1,203 @@
+"""Reads one message for everything that it gives. Each reader hides what it took, so a word counts once."""
+
+import re
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
+
+from agent.language.answers import read_answers
+from agent.language.choices import read_choice
+from agent.language.consent import read_yes_no
+from agent.language.contacts import Address, Phone, read_address, read_email, read_name, read_phone
+from agent.language.intents import Intent, Intents, read_intents
+from agent.language.phrases import content_words
+from agent.language.repeats import Repeat, read_repeat
+from agent.language.services import ServiceMatch, TechnicianMatch, match_service, match_technician
+from agent.language.text import Span, blank
+from agent.language.when import When, read_when
+from agent.state import Ask, Goal, Memory
+from bookings.scheduling.answers import Answer
+from bookings.scheduling.catalogue import Catalogue, Service
+
+_LINK = re.compile(r"https?://\S+|(?<![\w@.-])[\w-]{32}(?![\w@-])", re.ASCII)
+_TOKEN = re.compile(r"(?<![\w-])[\w-]{32}(?![\w-])", re.ASCII)
+_CODE = re.compile(r"(?<![0-9])(?<![0-9][ .-])[0-9](?:[ -]?[0-9]){5}(?![ .-]?[0-9])")
+_SMALL_TALK = {Intent.GREETING, Intent.THANKS, Intent.CORRECTION}
+_MONTH_FIRST = ("US",)
+_MOST_TOKENS = 3
+
+
+@dataclass(kw_only=True)
+class Reading:
+    """`choice` is an index among the slots or bookings last listed. `unread` counts the telling words left over."""
+
+    intents: Intents = field(default_factory=Intents)
+    yes: bool | None = None
+    tokens: tuple[str, ...] = ()
+    code: str = ""
+    name: str = ""
+    phone: Phone | None = None
+    email: str = ""
+    address: Address | None = None
+    service: ServiceMatch = field(default_factory=ServiceMatch)
+    technician: TechnicianMatch = field(default_factory=TechnicianMatch)
+    answers: dict[str, Answer] = field(default_factory=dict)
+    repeat: Repeat | None = None
+    choice: int | None = None
+    when: When = field(default_factory=When)
+    enquiry: str = ""
+    unread: int = 0
+
+    def wants(self, *intents: Intent) -> bool:
+        return not self.intents.found.isdisjoint(intents)
+
+
+def read_message(text: str, catalogue: Catalogue, memory: Memory, today: date) -> Reading:
+    return _Reader(text, catalogue, memory, today).read() if text else Reading()
+
+
+class _Reader:
+    def __init__(self, text: str, catalogue: Catalogue, memory: Memory, today: date) -> None:
+        self.text = self.rest = text
+        self.catalogue, self.memory, self.today = catalogue, memory, today
+        self.language, self.asking, self.draft = memory.language, memory.asking, memory.draft
+        self.reading = Reading()
+
+    def read(self) -> Reading:
+        self._secrets()
+        self._name_and_intents()
+        self._contacts()
+        service = self._service()
+        self._answers(service)
+        self._technician()
+        self._days_and_times()
+        self.reading.yes = read_yes_no(self.rest, language=self.language)
+        left = content_words(self.rest, self.language)
+        self.reading.unread = sum(word.key.isalpha() and not word.term.tags for word in left)
+        return self.reading
+
+    def _hide(self, *spans: Span) -> None:
+        self.rest = blank(self.rest, spans)
+
+    def _secrets(self) -> None:
+        links = list(_LINK.finditer(self.text))
+        self.reading.tokens = tuple(token for link in links for token in _TOKEN.findall(link[0]))[:_MOST_TOKENS]
+        self._hide(*(link.span() for link in links))
+        identity = self.memory.identity
+        if identity.verification and self.asking is Ask.CODE and (code := _CODE.search(self.rest)):
+            self.reading.code = re.sub(r"\D", "", code[0])
+            self._hide(code.span())
+
+    def _name_and_intents(self) -> None:
+        """A name may be any word ("Bill Price"), and a bare reply is a name only if it is nothing else."""
+        email = read_email(self.rest)
+        words = blank(self.rest, [email.span] if email else [])
+        intents = read_intents(words, language=self.language)
+        is_bare = words.istitle() or not (intents.found - _SMALL_TALK or intents.enquiries)
+        name = read_name(
+            blank(self.rest, intents.enquiries), language=self.language, expected=self.asking is Ask.NAME and is_bare
+        )
+        if name and (self.asking is Ask.NAME or not self._is_the_business_own(name.text)):
+            self.reading.name = name.text
+            self._hide(name.span)
+            intents = read_intents(blank(words, [name.span]), language=self.language)
+        if email:
+            self.reading.email = email.address
+            self._hide(email.span)
+        self.reading.intents = intents
+        self.reading.enquiry = " ".join(self.text[start:end].strip() for start, end in intents.enquiries)
+
+    def _is_the_business_own(self, name: str) -> bool:
+        """True of "c'est Claire Morel" when she works here."""
+        return any(name.casefold() == technician.name.casefold() for technician in self.catalogue.technicians)
+
+    def _contacts(self) -> None:
+        catalogue, reading = self.catalogue, self.reading
+        reading.phone = read_phone(self.rest, country=catalogue.country)
+        if reading.phone and not reading.phone.number and self.asking in (Ask.ADDRESS, Ask.ANSWER):
+            reading.phone = None
+        if reading.phone:
+            self._hide(reading.phone.span)
+        self._hide(*reading.intents.noise)
+        if any(service.at_customer for service in catalogue.public_services):
+            expected = self.asking is Ask.ADDRESS and not reading.enquiry
+            reading.address = read_address(
+                self.rest, postcodes=catalogue.travel.postcodes, country=catalogue.country, expected=expected
+            )
+            self._hide(*(reading.address.spans if reading.address else ()))
+        self._drop_enquiries_about_a_time()
+        self._hide(*reading.intents.enquiries)
+
+    def _drop_enquiries_about_a_time(self) -> None:
+        """A question such as "is there anything on Friday?" is for the calendar, not the documents."""
+        reading = self.reading
+        kept = tuple(span for span in reading.intents.enquiries if not self._names_a_time(self.rest[slice(*span)]))
+        reading.intents = replace(reading.intents, enquiries=kept)
+        reading.enquiry = " ".join(self.text[start:end].strip() for start, end in kept)
+
+    def _names_a_time(self, question: str) -> bool:
+        when = self._when(question, expected=False)
+        rest = content_words(blank(question, when.spans), self.language)
+        services = match_service(question, self.catalogue.public_services, language=self.language)
+        return bool(when) and (bool(services.keys) or sum(not word.term.tags for word in rest) <= 1)
+
+    def _service(self) -> Service | None:
+        """The service that the message is about. Once one is chosen, a passing word does not replace it."""
+        current = self.catalogue.service_by_key.get(self.draft.service)
+        among = self.draft.candidates if self.asking is Ask.SERVICE else ()
+        # "First time" is noise to a date, and may well name a service.
+        words = "".join(
+            original if any(start <= at < end for start, end in self.reading.intents.noise) else kept
+            for at, (original, kept) in enumerate(zip(self.text, self.rest, strict=True))
+        )
+        match = match_service(words, self.catalogue.public_services, language=self.language, among=among)
+        if current and not (current.key not in match.keys and match.spans and self._asks_for_another(match)):
+            return current
+        self.reading.service = match
+        return self.catalogue.service_by_key[match.keys[0]] if match.sure else None
+
+    def _asks_for_another(self, match: ServiceMatch) -> bool:
+        rest = content_words(blank(self.rest, match.spans), self.language)
+        stands_alone = self.asking is not Ask.ANSWER and all(word.term.tags for word in rest)
+        return stands_alone or self.reading.wants(Intent.CORRECTION, Intent.BOOK, Intent.ANOTHER, Intent.PRICE)
+
+    def _answers(self, service: Service | None) -> None:
+        if service and self.draft.goal.is_new_visit:
+            is_current = service.key == self.draft.service
+            read = read_answers(
+                self.rest,
+                service.questions,
+                language=self.language,
+                asked=self.memory.question if is_current and self.asking is Ask.ANSWER else "",
+                known=self.draft.answers if is_current else {},
+            )
+            self.reading.answers = read.values
+            self._hide(*read.spans)
+        self._hide(*self.reading.service.spans)
+
+    def _technician(self) -> None:
+        self.reading.technician = match_technician(self.rest, self.catalogue.technicians, language=self.language)
+        self._hide(*self.reading.technician.spans)
+
+    def _days_and_times(self) -> None:
+        reading = self.reading
+        if self.draft.goal is Goal.BOOK and (repeat := read_repeat(self.rest, language=self.language)):
+            reading.repeat = repeat
+            self._hide(*repeat.spans)
+        if listed := self._on_offer():
+            local = [start.astimezone(self.catalogue.zone) for start in listed]
+            reading.choice = read_choice(self.rest, language=self.language, today=self.today, offered=local)
+        if reading.choice is None:
+            reading.when = self._when(self.rest, expected=self.asking in (Ask.WHEN, Ask.CHOICE))
+            self._hide(*reading.when.spans)
+        else:
+            self.rest = ""
+
+    def _on_offer(self) -> list[datetime]:
+        if self.asking is Ask.BOOKING:
+            return list(self.draft.listed.values())
+        reconsiders = self.asking is Ask.CHANGE or self.reading.wants(Intent.CORRECTION)
+        return self.draft.offered if self.asking is Ask.CHOICE or (reconsiders and len(self.draft.offered) > 1) else []
+
+    def _when(self, text: str, *, expected: bool) -> When:
+        day_first = self.language == "fr" or self.catalogue.country not in _MONTH_FIRST
+        return read_when(text, language=self.language, today=self.today, day_first=day_first, expected=expected)

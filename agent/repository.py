@@ -1,0 +1,204 @@
+"""All that the graph knows of one business's calendar. Every method raises `bookings.errors.Problem` to refuse."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Protocol
+
+from django.db.models import Q
+
+from agent.faq import Passage
+from agent.knowledge.search import find_passage
+from agent.repository_in_memory import InMemoryBookingRepository
+from bookings.actions import holds, verification
+from bookings.actions.book import book
+from bookings.actions.cancel import cancel
+from bookings.actions.receipts import find_receipt
+from bookings.actions.reschedule import reschedule
+from bookings.actions.series import book_series
+from bookings.actions.waitlist import join_waitlist
+from bookings.actors import Actor, Proof
+from bookings.contacts import Contact
+from bookings.models import Booking
+from bookings.orders import Move, Order, Terms
+from bookings.outbox import emit
+from bookings.queries.availability import get_quote, ranked_slots
+from bookings.queries.bookings import get_booking, proven_bookings, records
+from bookings.queries.catalogue import catalogue_of
+from bookings.queries.series import Schedule, get_series, preview_series
+from bookings.records import BookingRecord, HoldRecord, SeriesPreview
+from bookings.scheduling.catalogue import Catalogue
+from bookings.scheduling.quotes import Quote
+from bookings.scheduling.recurrence import Recurrence
+from bookings.scheduling.slots import Slot
+from bookings.scheduling.wishes import Wish
+from bookings.tenancy import scope
+
+__all__ = ["BookingRepository", "DjangoBookingRepository", "InMemoryBookingRepository"]
+
+MOST_BOOKINGS = 200
+
+
+class BookingRepository(Protocol):
+    """`key` is an idempotency key: a write sent again with it changes nothing, and `outcome` finds what it did."""
+
+    def catalogue(self) -> Catalogue: ...
+
+    def quote(self, actor: Actor, order: Order, recurrence: Recurrence | None = None) -> Quote:
+        """The price of what is known so far."""
+
+    def slots(self, actor: Actor, wanted: Order | Move, wish: Wish) -> list[Slot]:
+        """Up to three, the best first."""
+
+    def hold(self, actor: Actor, order: Order, start: datetime) -> HoldRecord: ...
+
+    def release_hold(self, actor: Actor) -> None: ...
+
+    def book(
+        self, actor: Actor, order: Order, start: datetime, contact: Contact, terms: Terms, key: str
+    ) -> BookingRecord: ...
+
+    def move(self, actor: Actor, move: Move, start: datetime, terms: Terms, key: str) -> BookingRecord: ...
+
+    def cancel(self, actor: Actor, reference: str, terms: Terms, key: str) -> BookingRecord: ...
+
+    def outcome(self, actor: Actor, key: str) -> BookingRecord | None: ...
+
+    def preview_series(self, actor: Actor, order: Order, schedule: Schedule) -> SeriesPreview: ...
+
+    def book_series(
+        self, actor: Actor, order: Order, schedule: Schedule, contact: Contact, terms: Terms, key: str
+    ) -> BookingRecord:
+        """Returns the first visit."""
+
+    def join_waitlist(self, actor: Actor, order: Order, wish: Wish, contact: Contact) -> None: ...
+
+    def bookings(self, references: Collection[str], proof: Proof | None) -> list[BookingRecord]:
+        """Those named by their own reference or their series', and those that the proof covers, in order of time."""
+
+    def reference_for(self, tokens: Sequence[str]) -> str:
+        """The booking that one of these private tokens opens, or an empty string."""
+
+    def request_code(self, actor: Actor, contact: str, language: str) -> str:
+        """Returns a token whether or not a customer has that phone number or e-mail address."""
+
+    def check_code(self, actor: Actor, token: str, code: str) -> Proof: ...
+
+    def find_proof(self, token: str) -> Proof | None: ...
+
+    def proof_of_sender(self, phone: str) -> Proof: ...
+
+    def resend_recap(self, actor: Actor, booking: BookingRecord) -> None: ...
+
+    def find_passage(self, question: str, language: str) -> Passage | None: ...
+
+
+@dataclass(frozen=True)
+class DjangoBookingRepository:
+    """Calls the same actions as every other entrance."""
+
+    business_id: int
+
+    def catalogue(self) -> Catalogue:
+        return catalogue_of(self.business_id)
+
+    def quote(self, actor: Actor, order: Order, recurrence: Recurrence | None = None) -> Quote:
+        return get_quote(self.business_id, order, actor=actor, partial=True, recurrence=recurrence)
+
+    def slots(self, actor: Actor, wanted: Order | Move, wish: Wish) -> list[Slot]:
+        return ranked_slots(self.business_id, wanted, wish, actor=actor)
+
+    def hold(self, actor: Actor, order: Order, start: datetime) -> HoldRecord:
+        return holds.hold(business_id=self.business_id, actor=actor, order=order, start=start)
+
+    def release_hold(self, actor: Actor) -> None:
+        holds.release_hold(business_id=self.business_id, actor=actor)
+
+    def book(
+        self, actor: Actor, order: Order, start: datetime, contact: Contact, terms: Terms, key: str
+    ) -> BookingRecord:
+        return book(
+            business_id=self.business_id,
+            actor=actor,
+            order=order,
+            start=start,
+            contact=contact,
+            terms=terms,
+            idempotency_key=key,
+        )
+
+    def move(self, actor: Actor, move: Move, start: datetime, terms: Terms, key: str) -> BookingRecord:
+        return reschedule(
+            business_id=self.business_id, actor=actor, move=move, start=start, terms=terms, idempotency_key=key
+        )
+
+    def cancel(self, actor: Actor, reference: str, terms: Terms, key: str) -> BookingRecord:
+        return cancel(business_id=self.business_id, actor=actor, reference=reference, terms=terms, idempotency_key=key)
+
+    def outcome(self, actor: Actor, key: str) -> BookingRecord | None:
+        receipt = find_receipt(self.business_id, actor.channel, key)
+        if receipt is None:
+            return None
+        if receipt.subject == "series":
+            return get_series(self.business_id, receipt.reference).bookings[0]
+        return get_booking(self.business_id, receipt.reference)
+
+    def preview_series(self, actor: Actor, order: Order, schedule: Schedule) -> SeriesPreview:
+        return preview_series(self.business_id, order, schedule, actor=actor)
+
+    def book_series(
+        self, actor: Actor, order: Order, schedule: Schedule, contact: Contact, terms: Terms, key: str
+    ) -> BookingRecord:
+        return book_series(
+            business_id=self.business_id,
+            actor=actor,
+            order=order,
+            schedule=schedule,
+            contact=contact,
+            terms=terms,
+            idempotency_key=key,
+        ).bookings[0]
+
+    def join_waitlist(self, actor: Actor, order: Order, wish: Wish, contact: Contact) -> None:
+        join_waitlist(business_id=self.business_id, actor=actor, order=order, wish=wish, contact=contact)
+
+    def bookings(self, references: Collection[str], proof: Proof | None) -> list[BookingRecord]:
+        if not references and proof is None:
+            return []
+        with scope(self.business_id):
+            reachable = Q(reference__in=references) | Q(series__reference__in=references)
+            if proof:
+                reachable |= Q(pk__in=proven_bookings(proof).values("pk"))
+            latest = Booking.objects.filter(reachable).order_by("-start_at", "-id")[:MOST_BOOKINGS]
+            return records(self.catalogue(), latest)[::-1]
+
+    def reference_for(self, tokens: Sequence[str]) -> str:
+        with scope(self.business_id):
+            return Booking.objects.filter(token__in=tokens).values_list("reference", flat=True).first() or ""
+
+    def request_code(self, actor: Actor, contact: str, language: str) -> str:
+        return verification.request_code(business_id=self.business_id, actor=actor, contact=contact, language=language)
+
+    def check_code(self, actor: Actor, token: str, code: str) -> Proof:
+        return verification.check_code(business_id=self.business_id, actor=actor, token=token, code=code)
+
+    def find_proof(self, token: str) -> Proof | None:
+        return verification.find_proof(self.business_id, token)
+
+    def proof_of_sender(self, phone: str) -> Proof:
+        with scope(self.business_id):
+            return verification.proof_for(phone)
+
+    def resend_recap(self, actor: Actor, booking: BookingRecord) -> None:
+        with scope(self.business_id):
+            emit(
+                "booking.recap_requested",
+                booking.id,
+                actor,
+                reference=booking.reference,
+                sequence=booking.sequence,
+                notify=True,
+            )
+
+    def find_passage(self, question: str, language: str) -> Passage | None:
+        return find_passage(self.business_id, question, language)

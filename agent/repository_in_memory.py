@@ -1,0 +1,222 @@
+"""A calendar in a dict, on the same scheduling code as the real one, for tests of the graph that need no database."""
+
+import secrets
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from agent.faq import Passage, match_faq
+from bookings.actions.holds import HOLD_FOR
+from bookings.actors import Actor, Proof
+from bookings.contacts import Contact, clean_contact
+from bookings.errors import Invalid, NotFound
+from bookings.models.fields import new_reference, new_token
+from bookings.orders import TO_BOOK, TO_ESTIMATE, CheckedOrder, Move, Order, Terms, check_audience, check_order
+from bookings.queries.series import Schedule, booked_ahead_until, refuse_clashes
+from bookings.records import BookingRecord, HoldRecord, SeriesPreview
+from bookings.refusals import worded
+from bookings.scheduling.calendar import Calendar, Placement, Visit
+from bookings.scheduling.catalogue import Catalogue
+from bookings.scheduling.hours import epoch
+from bookings.scheduling.quotes import Quote
+from bookings.scheduling.ranking import best_slots, place
+from bookings.scheduling.recurrence import Recurrence
+from bookings.scheduling.refusals import Rule
+from bookings.scheduling.series import plan_series
+from bookings.scheduling.slots import Search, Slot
+from bookings.scheduling.wishes import Wish
+
+
+@dataclass
+class InMemoryBookingRepository:
+    """`stored`, `waitlist`, `codes` (contact and code, by token) and `recaps` are there for a test to look at."""
+
+    business: Catalogue
+    stored: dict[str, BookingRecord] = field(default_factory=dict)
+    waitlist: list[tuple[Order, Wish, Contact]] = field(default_factory=list)
+    codes: dict[str, tuple[str, str]] = field(default_factory=dict)
+    recaps: list[str] = field(default_factory=list)
+    _holds: dict[str, tuple[HoldRecord, Visit, Placement]] = field(default_factory=dict)
+    _receipts: dict[str, BookingRecord] = field(default_factory=dict)
+    _proofs: dict[str, Proof] = field(default_factory=dict)
+
+    def catalogue(self) -> Catalogue:
+        return self.business
+
+    def quote(self, actor: Actor, order: Order, recurrence: Recurrence | None = None) -> Quote:
+        discount = self.business.discount_percent(recurrence)
+        return check_order(self.business, order, actor, TO_ESTIMATE, discount_percent=discount).quote
+
+    def slots(self, actor: Actor, wanted: Order | Move, wish: Wish) -> list[Slot]:
+        if isinstance(wanted, Move):
+            record = self._find(wanted.reference)
+            record.check_movable(self.business, actor, timezone.now())
+            visit, ignoring = record.visit(self.business), record.reference
+        else:
+            visit, ignoring = check_order(self.business, wanted, actor, TO_ESTIMATE).visit, ""
+        with self._searching(actor, visit, wanted.technician, ignoring) as search:
+            return best_slots(search, wish)
+
+    def hold(self, actor: Actor, order: Order, start: datetime) -> HoldRecord:
+        checked = check_order(self.business, order, actor, TO_ESTIMATE)
+        with self._searching(actor, checked.visit, order.technician) as search:
+            placement = place(search, start)
+        end = start + timedelta(minutes=checked.quote.minutes)
+        hold = HoldRecord(start, end, timezone.now() + HOLD_FOR, placement.crew, checked.quote)
+        self._holds[actor.visitor] = hold, checked.visit, placement
+        return hold
+
+    def release_hold(self, actor: Actor) -> None:
+        self._holds.pop(actor.visitor, None)
+
+    def book(
+        self, actor: Actor, order: Order, start: datetime, contact: Contact, terms: Terms, key: str
+    ) -> BookingRecord:
+        if key not in self._receipts:
+            checked = self._agreed(actor, order, terms)
+            with self._searching(actor, checked.visit, order.technician) as search:
+                self._receipts[key] = self._store(checked, contact, start, place(search, start))
+            self.release_hold(actor)
+        return self._receipts[key]
+
+    def move(self, actor: Actor, move: Move, start: datetime, terms: Terms, key: str) -> BookingRecord:
+        if key not in self._receipts:
+            before = self._find(move.reference)
+            before.check_movable(self.business, actor, timezone.now())
+            terms.check_booking(sequence=before.sequence)
+            with self._searching(actor, before.visit(self.business), move.technician, move.reference) as search:
+                placement = place(search, start, keep=before.placement)
+            self._change(key, replace(before, start=start, crew=placement.crew, room=placement.room))
+        return self._receipts[key]
+
+    def cancel(self, actor: Actor, reference: str, terms: Terms, key: str) -> BookingRecord:
+        before, now = self._find(reference), timezone.now()
+        if before.status != "cancelled":
+            before.check_cancellable(actor, now)
+            late = before.cancels_late(self.business, actor, now)
+            terms.check_booking(sequence=before.sequence, late=late)
+            self._change(key, replace(before, status="cancelled", late=late))
+        return self.stored[reference]
+
+    def outcome(self, actor: Actor, key: str) -> BookingRecord | None:
+        return self._receipts.get(key)
+
+    def preview_series(self, actor: Actor, order: Order, schedule: Schedule) -> SeriesPreview:
+        starts = schedule.starts(self.business, booked_ahead_until(self.business, timezone.now()))
+        visit = check_order(self.business, order, actor, TO_ESTIMATE).visit
+        with self._searching(actor, visit, order.technician) as search:
+            planned = plan_series(replace(search, waived={Rule.HORIZON}), starts)
+        return SeriesPreview(self.quote(actor, order, schedule.recurrence), tuple(planned))
+
+    def book_series(
+        self, actor: Actor, order: Order, schedule: Schedule, contact: Contact, terms: Terms, key: str
+    ) -> BookingRecord:
+        if key not in self._receipts:
+            checked = self._agreed(actor, order, terms, self.business.discount_percent(schedule.recurrence))
+            planned, series = self.preview_series(actor, order, schedule).occurrences, new_reference()
+            refuse_clashes(self.business, list(planned))
+            for each in planned:
+                if each.start and each.placement:
+                    self._receipts.setdefault(key, self._store(checked, contact, each.start, each.placement, series))
+            self.release_hold(actor)
+        return self._receipts[key]
+
+    def join_waitlist(self, actor: Actor, order: Order, wish: Wish, contact: Contact) -> None:
+        self._agreed(actor, order, Terms())
+        self.waitlist.append((order, wish, contact))
+
+    def bookings(self, references: Collection[str], proof: Proof | None) -> list[BookingRecord]:
+        proven = proof.customer_ids if proof else frozenset()
+        reachable = (
+            record
+            for record in self.stored.values()
+            if record.reference in references or record.series in references or record.contact.customer_id in proven
+        )
+        return sorted(reachable, key=lambda record: record.start)
+
+    def reference_for(self, tokens: Sequence[str]) -> str:
+        return next((record.reference for record in self.stored.values() if record.token in tokens), "")
+
+    def request_code(self, actor: Actor, contact: str, language: str) -> str:
+        token = new_token()
+        if self.proof_of_sender(contact).customer_ids:
+            self.codes[token] = contact, f"{secrets.randbelow(10**6):06}"
+        return token
+
+    def check_code(self, actor: Actor, token: str, code: str) -> Proof:
+        if token not in self.codes or self.codes[token][1] != code:
+            raise Invalid({"code": _("This code is wrong or has expired. Check it, or ask for a new one.")})
+        return self._proofs.setdefault(token, self.proof_of_sender(self.codes[token][0]))
+
+    def find_proof(self, token: str) -> Proof | None:
+        return self._proofs.get(token)
+
+    def proof_of_sender(self, phone: str) -> Proof:
+        own = (each for each in self.stored.values() if phone in (each.contact.phone, each.contact.email))
+        return Proof(phone, frozenset(record.id for record in own))
+
+    def resend_recap(self, actor: Actor, booking: BookingRecord) -> None:
+        self.recaps.append(booking.reference)
+
+    def find_passage(self, question: str, language: str) -> Passage | None:
+        return match_faq(self.business.faq, question, language)
+
+    def _find(self, reference: str) -> BookingRecord:
+        if reference not in self.stored:
+            raise NotFound
+        return self.stored[reference]
+
+    def _agreed(self, actor: Actor, order: Order, terms: Terms, discount: Decimal = Decimal(0)) -> CheckedOrder:
+        checked = check_order(self.business, order, actor, TO_BOOK, discount_percent=discount)
+        check_audience(checked.service, actor)
+        terms.check_quote(self.business, checked.quote)
+        return checked
+
+    @contextmanager
+    def _searching(self, actor: Actor, visit: Visit, technician: str, ignoring: str = "") -> Iterator[Search]:
+        now, calendar = timezone.now(), Calendar()
+        for record in self.stored.values():
+            if record.status == "confirmed" and record.reference != ignoring:
+                calendar = calendar.with_visit(epoch(record.start), record.visit(self.business), record.placement)
+        for visitor, (hold, held, placement) in self._holds.items():
+            if visitor != actor.visitor and hold.expires_at > now:
+                calendar = calendar.with_visit(epoch(hold.start), held, placement)
+        with worded(self.business, visit.service):
+            yield Search(self.business, calendar, visit, now, technician)
+
+    def _store(
+        self, checked: CheckedOrder, contact: Contact, start: datetime, placement: Placement, series: str = ""
+    ) -> BookingRecord:
+        number = len(self.stored) + 1
+        contact = clean_contact(contact, country=self.business.country, language=self.business.language)
+        record = BookingRecord(
+            id=number,
+            reference=new_reference(),
+            token=new_token(),
+            status="confirmed",
+            service=checked.service.key,
+            service_name=checked.service.name,
+            crew=placement.crew,
+            room=placement.room,
+            start=start,
+            quote=checked.quote,
+            answers=checked.answers,
+            # Each booking stands for its own customer.
+            contact=replace(contact, customer_id=number),
+            buffer_minutes=checked.service.buffer_minutes,
+            arrival_window_minutes=checked.service.arrival_window_minutes,
+            address=checked.address,
+            place=checked.place,
+            notes=checked.notes,
+            series=series,
+        )
+        self.stored[record.reference] = record
+        return record
+
+    def _change(self, key: str, record: BookingRecord) -> None:
+        self._receipts[key] = self.stored[record.reference] = replace(record, sequence=record.sequence + 1)

@@ -1,0 +1,128 @@
+"""Keeps one wish for days and times across messages, each of which may add to it or correct it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
+
+from agent.language.when import Shift, When
+from agent.state import Draft
+from bookings.scheduling.recurrence import Recurrence, Unit
+from bookings.scheduling.wishes import Wish
+
+WEEK = frozenset(range(7))
+_MINUTE = timedelta(minutes=1)
+_MOST_PASSED = 30
+
+
+def names_days(when: When) -> bool:
+    return bool(when.date or when.weekdays or when.first_day or when.last_day)
+
+
+def names_hours(when: When) -> bool:
+    return bool(when.time or when.earliest or when.latest)
+
+
+def without_days(when: When) -> When:
+    return replace(when, date=None, weekdays=frozenset(), first_day=None, last_day=None)
+
+
+def without_hours(when: When) -> When:
+    return replace(when, time=None, earliest=None, latest=None)
+
+
+def revise(draft: Draft, said: When, shown: Sequence[datetime]) -> None:
+    """Lays what was just said over the earlier wish. `shown` are the local starts that it reacts to."""
+    old = draft.when or When()
+    if said.anytime and not (names_days(said) or names_hours(said)):
+        old = without_hours(without_days(old))
+    days = said if names_days(said) else old
+    if names_days(said) and said.weekdays and not said.first_day and old.first_day != old.last_day:
+        days = _within(said, old)
+    hours = said if names_hours(said) or said.anytime else old
+    draft.hours_carried_over = hours is old and names_days(said)
+    new = replace(
+        days,
+        time=hours.time,
+        earliest=hours.earliest,
+        latest=hours.latest,
+        excluded_weekdays=(old.excluded_weekdays - said.weekdays - _weekday(said.date)) | said.excluded_weekdays,
+        excluded_dates=(old.excluded_dates - {said.date}) | said.excluded_dates,
+        excluded_times=(old.excluded_times - {said.time}) | said.excluded_times,
+        anytime=False,
+        shift=None,
+        spans=(),
+    )
+    if said.shift and shown:
+        new = _shifted(draft, new, said, shown)
+    elif names_days(said) or names_hours(said):
+        draft.passed = []
+        if not names_days(new) and said.time and len({start.date() for start in shown}) == 1:
+            new = replace(new, date=shown[0].date())
+    draft.when = _without_contradictions(new)
+
+
+def _within(said: When, period: When) -> When:
+    """A weekday said after "next week" is that week's."""
+    if not period.first_day or period.weekdays:
+        return said
+    return replace(said, date=None, first_day=period.first_day)
+
+
+def _weekday(day: date | None) -> set[int]:
+    return {day.weekday()} if day else set()
+
+
+def _shifted(draft: Draft, when: When, said: When, shown: Sequence[datetime]) -> When:
+    dates = {start.date() for start in shown}
+    if said.shift is Shift.OTHER_DAY:
+        when = when if names_days(said) or not (when.date or when.weekdays) else without_days(when)
+        return replace(when, excluded_dates=when.excluded_dates | dates)
+    draft.passed = [*draft.passed, *shown][-_MOST_PASSED:]
+    if names_hours(said):
+        return when
+    if said.shift is Shift.LATER:
+        last = max(shown, key=datetime.time)
+        return replace(without_hours(when), earliest=max((last + _MINUTE).time(), last.time()))
+    if said.shift is Shift.EARLIER:
+        first = min(shown, key=datetime.time)
+        return replace(without_hours(when), latest=min((first - _MINUTE).time(), first.time()))
+    return replace(when, time=None)
+
+
+def _without_contradictions(when: When) -> When:
+    """What is now ruled out is no longer asked for: "Tuesday", then "not Tuesday"."""
+    if when.time in when.excluded_times:
+        when = replace(when, time=None)
+    if when.weekdays:
+        left = when.weekdays - when.excluded_weekdays
+        stands = left == when.weekdays and when.date not in when.excluded_dates
+        return replace(when, weekdays=left, date=when.date if stands else None)
+    if when.date and (when.date in when.excluded_dates or when.date.weekday() in when.excluded_weekdays):
+        return without_days(when)
+    return when
+
+
+def as_wish(when: When, passed: Sequence[datetime] = ()) -> Wish:
+    """A weekday stands for that day in any week; a date only for itself."""
+    only = None if when.weekdays else when.date
+    return Wish(
+        first_day=only or when.first_day,
+        last_day=only or when.last_day,
+        weekdays=(when.weekdays or WEEK) - when.excluded_weekdays,
+        excluded_dates=when.excluded_dates,
+        excluded_times=when.excluded_times,
+        excluded_starts=frozenset(int(start.timestamp()) for start in passed),
+        earliest=when.earliest or time.min,
+        latest=when.latest or time.max,
+        around=when.time,
+    )
+
+
+def recurrence_of(draft: Draft) -> Recurrence | None:
+    repeat = draft.repeat
+    if repeat is None:
+        return None
+    weekdays: frozenset[int] = frozenset()
+    if repeat.unit == "week" and repeat.times > 1:
+        weekdays = repeat.weekdays if len(repeat.weekdays) > 1 or not draft.when else draft.when.weekdays
+    return Recurrence(unit=Unit(repeat.unit), interval=repeat.interval, weekdays=weekdays, count=repeat.count)
