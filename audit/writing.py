@@ -71,10 +71,10 @@ def _id_of(subject: str, event: Event) -> int | None:
 
 
 def _actor_name(event: Event) -> str:
-    """Copied, since a member may leave."""
+    """Copied, since a member may leave. A username that is an e-mail address loses its domain."""
     if event.actor_id and event.actor_kind == ActorKind.USER:
         user = User.objects.filter(pk=event.actor_id).first()
-        return (user.get_full_name() or user.get_username()) if user else ""
+        return (user.get_full_name() or user.get_username().partition("@")[0]) if user else ""
     if event.actor_id and event.actor_kind == ActorKind.API_KEY:
         return str(ApiKey.objects.filter(pk=event.actor_id).first() or "")
     return ""

@@ -7,7 +7,7 @@ from typing import Any
 
 import phonenumbers
 
-_EMAIL = re.compile(r"(?P<user>\w[\w.+'%=-]{0,63})(?:@|%40)(?P<domain>[\w-]{1,63}(?:\.[\w-]{1,63}){1,8})")
+_EMAIL = re.compile(r"(?P<user>\w[\w.+'%-]{0,63})(?:@|%40)(?P<domain>[\w-]{1,63}(?:\.[\w-]{1,63}){1,8})")
 # What is made of digits and is no phone number comes first, so that it is consumed whole.
 _FIGURE = re.compile(
     r"""

@@ -15,8 +15,8 @@ from django.test import override_settings
 from bookings.models.messages import TwilioAccount
 from bookings.tenancy import scope
 
-SMS_NUMBER = "+33639980000"
-WHATSAPP_NUMBER = "+33639980009"
+SMS_NUMBER = "+33600000000"
+WHATSAPP_NUMBER = "+33600000009"
 
 
 def signature(auth_token, url, fields):

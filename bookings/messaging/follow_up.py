@@ -15,34 +15,39 @@ from .sms import UNSUBSCRIBED
 
 
 def not_reached() -> QuerySet[Message]:
-    """What the office still has to follow up. A code is the customer's to ask for again."""
-    return Message.objects.filter(status=Status.NOT_REACHED, dealt_with=False).exclude(kind=Kind.CODE)
+    """What the office can still usefully follow up: not a visit that is over, nor an offer that has ended."""
+    now = timezone.now()
+    open_items = Message.objects.filter(status=Status.NOT_REACHED, dealt_with=False).exclude(kind=Kind.CODE)
+    return open_items.exclude(booking__end_at__lt=now).exclude(waitlist_entry__offer_expires_at__lt=now)
+
+
+def can_be_retried(message: Message) -> bool:
+    """A code is the customer's to ask for again."""
+    return message.status == Status.NOT_REACHED and message.kind != Kind.CODE
 
 
 def retry(*, business_id: int, actor: Actor, message_id: int) -> bool:
     """Sends it again, to the details now on the customer's record. False if it needs no retry."""
     actor.require_staff()
     with scope(business_id):
-        failed = Message.objects.filter(status=Status.NOT_REACHED).exclude(kind=Kind.CODE)
-        message = failed.select_for_update(no_key=True).filter(pk=message_id).first()
-        if message:
-            message.causes, message.channel, message.last_error = {}, "", ""
-            message.to_record, message.awaited, message.dealt_with = True, True, False
-            schedule(message, timezone.now())
-            _announce("message.retried", message, actor)
-        return message is not None
+        message = Message.objects.select_for_update(no_key=True).filter(pk=message_id).first()
+        if message is None or not can_be_retried(message):
+            return False
+        message.causes, message.channel, message.last_error = {}, "", ""
+        message.to_record, message.awaited, message.dealt_with = True, True, False
+        schedule(message, timezone.now())
+        _announce("message.retried", message, actor)
+        return True
 
 
 def mark_dealt_with(*, business_id: int, actor: Actor, message_id: int) -> bool:
     """The office has told the customer some other way."""
     actor.require_staff()
     with scope(business_id):
-        message = not_reached().select_for_update(no_key=True).filter(pk=message_id).first()
-        if message:
-            message.dealt_with = True
-            message.save(update_fields=["dealt_with"])
-            _announce("message.dealt_with", message, actor)
-        return message is not None
+        one = Message.objects.filter(pk=message_id)
+        if changed := one.filter(status=Status.NOT_REACHED, dealt_with=False).update(dealt_with=True):
+            _announce("message.dealt_with", one.get(), actor)
+        return bool(changed)
 
 
 def record_report(*, business_id: int, message_id: int, attempt: int, status: str, error_code: str) -> None:

@@ -7,12 +7,13 @@ from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from bookings.contacts import is_mobile
 from bookings.models import Customer
 from bookings.models.messages import Cause, Kind, Message, MessageSettings, OptOut, Status
 from bookings.scheduling.catalogue import Catalogue
 
 from .preferences import end_of_quiet_hours
-from .sms import can_send_sms, is_mobile
+from .sms import can_send_sms
 from .topics import Topic
 
 EMAIL, SMS = Customer.Channel.EMAIL, Customer.Channel.SMS

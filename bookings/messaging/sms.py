@@ -3,12 +3,11 @@
 from http import HTTPStatus
 from typing import TYPE_CHECKING
 
-import phonenumbers
 from django.conf import settings
 from django.http import HttpRequest
-from phonenumbers import PhoneNumberType
 
 from bookings.actors import WORKER
+from bookings.contacts import is_mobile
 from bookings.models.messages import Cause, TwilioAccount
 from bookings.tenancy import scope
 
@@ -21,8 +20,6 @@ if TYPE_CHECKING:
 TIMEOUT_SECONDS = 10
 LONGEST_TEXT = 1600
 UNSUBSCRIBED = 21610
-# North American numbers do not tell a mobile from a landline; Twilio then does.
-_TEXTABLE = (PhoneNumberType.MOBILE, PhoneNumberType.FIXED_LINE_OR_MOBILE)
 
 
 class ProviderDown(OSError):
@@ -38,13 +35,6 @@ def twilio_account(business_id: int) -> TwilioAccount | None:
 def can_send_sms(business_id: int) -> bool:
     account = twilio_account(business_id)
     return bool(account and account.sms_number)
-
-
-def is_mobile(phone: str) -> bool:
-    try:
-        return phonenumbers.number_type(phonenumbers.parse(phone)) in _TEXTABLE
-    except phonenumbers.NumberParseException:
-        return False
 
 
 def send_text(business_id: int, to: str, text: str, *, whatsapp: bool = False, status_url: str = "") -> str:

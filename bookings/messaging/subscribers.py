@@ -31,7 +31,7 @@ _COLUMNS = {
     "verification": "verification_id",
 }
 _CHANGES_REMINDERS = frozenset({"booking.created", "booking.moved", "booking.cancelled", "booking.reopened"})
-_CHANGES_MANY_REMINDERS = frozenset({"bookings.imported", "message_settings.created", "message_settings.changed"})
+_CHANGES_MANY_REMINDERS = frozenset({"bookings.imported", "message_settings.changed"})
 _BATCH = 500
 
 

@@ -111,6 +111,11 @@ class Message(TenantModel):
     def __str__(self) -> str:
         return " · ".join(filter(None, (self.get_kind_display(), self.recipient_name)))
 
+    @property
+    def explanation(self) -> str:
+        """Why each channel was ruled out, e-mail first."""
+        return " ".join(str(Cause(cause).label) for _channel, cause in sorted(self.causes.items()))
+
 
 def a_day_before() -> list[int]:
     return [24]

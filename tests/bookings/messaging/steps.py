@@ -13,7 +13,7 @@ from bookings.tenancy import scope
 from tests.cast import STAFF, at
 
 THURSDAY, FRIDAY = "2027-03-04 14:00", "2027-03-05 10:00"
-MOBILE = "+33639981234"
+MOBILE = "+33612345678"
 CHLOE = Contact("Chloé Roux", MOBILE, language="en")
 DAVID = Contact("David Blanc", MOBILE, "david@example.com", language="en")
 

@@ -35,7 +35,7 @@ def test_a_recap_gives_the_whole_booking_in_the_customers_language(clinic, smtp)
     (mail,) = smtp.received
     assert mail["From"].addresses[0].display_name == "Cabinet des Tilleuls"
     assert (mail["To"], mail["Reply-To"]) == ("alice@example.com", "accueil@tilleuls.example")
-    assert mail["Subject"].startswith("Rendez-vous confirmé\u00a0: jeudi 4 mars")
+    assert mail["Subject"].startswith("Rendez-vous confirmé : jeudi 4 mars à 14h00")
     technician = clinic.technician_by_key[booking.technician].name
     for fact in ("Alice Martin", "14h00", technician, clinic.address, private_url(clinic, booking), "€"):
         assert fact in text_of(mail)

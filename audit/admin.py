@@ -1,0 +1,128 @@
+"""The trail in the office: a list with filters, a timeline on each booking and customer, and the export."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Q, QuerySet
+from django.http import HttpResponse, StreamingHttpResponse
+from django.template.response import TemplateResponse
+from django.urls import reverse
+from django.utils.html import format_html_join
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from bookings.admin.frame import OWNERS, Menu, OfficeAdmin, OfficeRequest, Page, Panel, Section, site
+from bookings.models import Booking, Customer
+from bookings.outbox import emit
+from bookings.records import BookingRecord
+from bookings.templatetags.office import when
+from bookings.tenancy import scope
+
+from .descriptions import actor_of, channel_of, describe
+from .export import json_lines
+from .filters import ActorFilter, ChannelFilter, KindFilter, OverrideFilter
+from .models import Entry
+
+_IN_A_TIMELINE = 15
+
+
+@admin.register(Entry, site=site)
+class EntryAdmin(OfficeAdmin):
+    path = "audit"
+    menu = Menu(Section.RECORDS, "history", order=80)
+    list_filter = [KindFilter, ActorFilter, ChannelFilter, OverrideFilter]
+    date_hierarchy = "at"
+    search_fields = ["data__reference", "actor_name", "data__override__reason"]
+    ordering = ["-at", "-number"]
+    change_list_template = "office/audit/change_list.html"
+
+    def get_list_display(self, request: OfficeRequest) -> list[Any]:
+        catalogue = request.catalogue
+
+        @admin.display(description=_("When"), ordering="at")
+        def moment(entry: Entry) -> str:
+            return when(entry.at, catalogue)
+
+        @admin.display(description=_("What"))
+        def what(entry: Entry) -> str:
+            told = describe(catalogue, entry)
+            heading = " · ".join(filter(None, (told.what, told.reference)))
+            lines = [("", heading), *(("o-hint", detail) for detail in told.details)]
+            return format_html_join("", '<p class="{}" style="white-space: normal">{}</p>', lines)
+
+        @admin.display(description=_("Who"))
+        def who(entry: Entry) -> str:
+            return actor_of(entry)
+
+        @admin.display(description=_("Channel"))
+        def through(entry: Entry) -> str:
+            return channel_of(entry)
+
+        return [moment, what, who, through]
+
+    def get_list_display_links(self, request: OfficeRequest, list_display: list[Any]) -> list[Any]:
+        return list_display[:1]
+
+    def has_add_permission(self, request: OfficeRequest, obj: Any = None) -> bool:
+        return False
+
+    has_change_permission = has_delete_permission = has_add_permission
+
+    def change_view(self, request: OfficeRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        entry = self.get_object(request, object_id)
+        told = describe(request.catalogue, entry)
+        context = {
+            **site.each_context(request),
+            "title": told.what,
+            "back": reverse(self.url_name("changelist")),
+            "entry": entry,
+            "told": told,
+            "booking": Booking.objects.filter(pk=entry.booking_id).first(),
+            "customer": Customer.objects.filter(pk=entry.customer_id).first(),
+        }
+        return TemplateResponse(request, "office/audit/entry.html", context)
+
+
+@site.page
+class Export(Page):
+    path = "audit/export/"
+    name = "audit_export"
+    roles = OWNERS
+    http_method_names = ["post"]
+    scoped = False
+
+    def post(self, request: OfficeRequest) -> StreamingHttpResponse:
+        with scope(self.catalogue.id):
+            emit("audit.exported", None, request.actor)
+        disposition = content_disposition_header(as_attachment=True, filename=f"{self.catalogue.slug}-audit.jsonl")
+        return StreamingHttpResponse(
+            json_lines(self.catalogue.id),
+            content_type="application/x-ndjson; charset=utf-8",
+            headers={"Content-Disposition": disposition or ""},
+        )
+
+
+@site.booking_panel(order=90)
+def timeline_of_booking(request: OfficeRequest, booking: BookingRecord) -> Panel | None:
+    about = Q(booking_id=booking.id)
+    # An import is one entry for all its bookings.
+    if not Entry.objects.filter(about, kind="booking.created").exists():
+        about |= Q(booking_id=None, kind="bookings.imported", data__booking_ids__contains=booking.id)
+    return _timeline(request, Entry.objects.filter(about), f"booking_id={booking.id}", with_reference=False)
+
+
+@site.customer_panel(order=90)
+def timeline_of_customer(request: OfficeRequest, customer: Customer) -> Panel | None:
+    entries = Entry.objects.filter(customer_id=customer.pk)
+    return _timeline(request, entries, f"customer_id={customer.pk}", with_reference=True)
+
+
+def _timeline(request: OfficeRequest, entries: QuerySet[Entry], query: str, *, with_reference: bool) -> Panel | None:
+    latest = list(entries.order_by("-at", "-number")[: _IN_A_TIMELINE + 1])
+    context = {
+        "rows": [(entry, describe(request.catalogue, entry)) for entry in latest[:_IN_A_TIMELINE]],
+        "more": f"{reverse('admin:audit_entry_changelist')}?{query}" if len(latest) > _IN_A_TIMELINE else "",
+        "with_reference": with_reference,
+    }
+    return Panel(gettext("History"), "office/audit/timeline.html", context) if latest else None
