@@ -176,6 +176,6 @@ class BusinessView(APIView):
         return value
 
     def _query(self) -> dict[str, object]:
-        """A parameter given twice becomes a list, for its field to refuse; an empty one counts as absent."""
+        """A parameter given twice becomes a list, for its field to refuse."""
         lists = self.request.query_params.lists()
-        return {name: values if len(values) > 1 else values[0] or None for name, values in lists}
+        return {name: values if len(values) > 1 else values[0] for name, values in lists}

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
+from gunicorn.http.errors import ParseException
 from rest_framework.exceptions import ValidationError
 
 MOST_BYTES = 64 * 1024
@@ -20,7 +21,7 @@ def read_body(request: HttpRequest) -> bytes | None:
     chunked = not declared and request.META.get("wsgi.input_terminated")
     try:
         body: bytes = (request.META["wsgi.input"] if chunked else request).read(MOST_BYTES + 1)
-    except OSError:
+    except (OSError, ParseException):
         raise ValidationError(_("The body was cut off. Send the request again.")) from None
     if not (declared or chunked) and "Transfer-Encoding" in request.headers:
         raise ValidationError(_("This server needs a Content-Length header."))

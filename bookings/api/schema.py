@@ -125,7 +125,7 @@ class OperationSchema(AutoSchema):
 
     def _map_basic_serializer(self, serializer: Any, direction: Any) -> Any:
         schema = super()._map_basic_serializer(serializer, direction)  # type: ignore[no-untyped-call]
-        if isinstance(serializer, Strict):
+        if isinstance(serializer, Strict) and self._operation.body:
             schema["additionalProperties"] = False
             for name, field in schema.get("properties", {}).items():
                 if name not in schema.get("required", ()):

@@ -30,12 +30,12 @@ from .bookings import BookingView
 class MoveSlotsQuery(Strict):
     from_ = Day(help_text="The first local day.")
     to = Day(help_text="The last local day, included. 62 days at most.")
-    technician = Text(required=False)
+    technician = optional_text()
 
 
 class SlotsQuery(MoveSlotsQuery):
     service = Text()
-    postcode = Text(required=False, help_text="Without it, driving time is ignored.")
+    postcode = optional_text("Without it, driving time is ignored.")
     answers = AnswersInQuery(required=False, help_text="A JSON object. Without it, the base duration is used.")
 
 
@@ -78,7 +78,7 @@ class Slots(BusinessView):
     @Operation("list_slots", Who.ANYONE, query=SlotsQuery, reply=SlotList, problems=[422], headers=[Header.HOLD])
     def get(self, given: Given) -> HttpResponse:
         """List every free slot on some days, in order of time."""
-        if "postcode" in given:
+        if given["postcode"]:
             given["address"] = PostalAddress("", given["postcode"])
         with renaming({"address.postcode": "postcode"}):
             return _slots(self, order_in(given), given)
@@ -97,7 +97,7 @@ class MoveSlots(BookingView):
     )
     def get(self, given: Given) -> HttpResponse:
         """List the slots that a booking could move to."""
-        return _slots(self, Move(self.booking.reference, given.get("technician", "")), given)
+        return _slots(self, Move(self.booking.reference, given["technician"]), given)
 
 
 class Offers(BusinessView):

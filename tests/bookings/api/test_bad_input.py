@@ -3,6 +3,8 @@ import json
 
 import pytest
 from django.test import Client
+from gunicorn.http.body import Body, ChunkedReader
+from gunicorn.http.unreader import IterUnreader
 from rest_framework.throttling import BaseThrottle
 
 from bookings.api.base import BusinessView
@@ -69,6 +71,7 @@ def test_a_bad_query_is_named_by_its_parameter(api):
         ("slots?service=osteo&from=2027-03-04&to=2027-03-03", "to"),
         ("slots?service=osteo&from=20270304&to=2027-03-04", "from"),
         ("bookings?from=2027-03-04&to=2027-03-03", "to"),
+        ("bookings?from=", "from"),
         ("bookings?status=lost", "status"),
         ("bookings?limit=0", "limit"),
         (f"bookings?limit={'9' * 5000}", "limit"),
@@ -129,6 +132,18 @@ def test_a_chunked_body_is_read_within_the_same_limit(api):
     assert ok(chunked(b'{"service": "osteo"}', **gunicorn))["price"] == "65.00"
     problem(chunked(b" " * 70_000, **gunicorn), 413, "too_large")
     assert "Content-Length" in problem(chunked(b"{}"), 400, "invalid")["detail"]
+
+
+@pytest.mark.parametrize("body", [b"zz\r\nabc\r\n", b"2\r\n{}XX0\r\n\r\n", b"9\r\n{}"])
+def test_broken_chunks_are_refused(api, body):
+    environ = {"CONTENT_LENGTH": "", "wsgi.input_terminated": True}
+    environ["wsgi.input"] = Body(ChunkedReader(None, IterUnreader([body])))
+
+    assert invalid_fields(api.send("POST", "quotes", b"-", **environ)) == ["non_field_errors"]
+
+
+def test_a_form_may_leave_the_technician_and_the_postcode_blank(api):
+    assert ok(api.get(f"slots?{DAY}&service=osteo&technician=&postcode="))["slots"]
 
 
 def test_wrong_paths_methods_and_media_types_get_problems(api):

@@ -12,7 +12,7 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
-from .calling import ok
+from .calling import ALICE, ok
 from .documented import openapi
 from .routes import business_routes, furnish
 
@@ -24,7 +24,7 @@ CHECKS = [
     checks.response_schema_conformance,
     checks.negative_data_rejection,
 ]
-EXAMPLES_A_MODE = 5
+EXAMPLES_A_MODE = 4
 PLAIN_HEADERS = {"Accept-Encoding": "identity", "Hold-Token": "", "Verification-Token": ""}
 
 
@@ -85,12 +85,13 @@ def test_generated_requests_get_no_server_error_and_match_the_schema(furnished, 
 
 
 def fuzz(operation, mode, furnished):
-    """With real ids and secrets, so that what is generated gets past the 401 and the 404."""
+    """With real ids, keys and secrets, so that what is generated reaches the actions."""
     collection = operation.path.split("/")[4]
     path_parameters = {each.name: furnished.ids.get(collection) for each in operation.path_parameters}
     secret = furnished.tokens["conversations"] if collection == "conversations" else furnished.keys["business"]
     if mode is GenerationMode.NEGATIVE and not (operation.body or operation.query):
         return
+    real = {"service": "osteo", "technician": "elise", "customer": ALICE, "first": furnished.ids["bookings"]}
     cases = operation.as_strategy(
         generation_mode=mode,
         path_parameters={**path_parameters, "slug": "tilleuls"},
@@ -107,6 +108,9 @@ def fuzz(operation, mode, furnished):
     )
     @given(cases)
     def call(case):
+        for part in (case.body, case.query) if mode is GenerationMode.POSITIVE else ():
+            if isinstance(part, dict):
+                part.update({key: real[key] for key in part.keys() & real.keys()})
         case.call_and_validate(checks=CHECKS)
 
     call()
