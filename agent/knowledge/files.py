@@ -1,10 +1,7 @@
 """Reads text, Markdown and PDF files into headings and paragraphs."""
 
 import codecs
-import json
 import re
-import subprocess
-import sys
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,6 +12,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from bookings.errors import Invalid
+from bookings.isolation import Crashed, TooSlow, run_apart
 
 from .chunking import Block
 
@@ -61,14 +59,13 @@ def _decoded(content: bytes) -> str:
 
 
 def _pdf_text(content: bytes) -> str:
-    command = [sys.executable, "-P", str(Path(__file__).with_name("pdf_text.py")), str(MOST_PAGES)]
     try:
-        run = subprocess.run(command, input=content, capture_output=True, timeout=PDF_SECONDS, check=True)
-    except subprocess.TimeoutExpired:
+        found = run_apart("agent.knowledge.pdf_text", content, str(MOST_PAGES), seconds=PDF_SECONDS)
+    except TooSlow:
         raise _refusal(_("This PDF takes too long to read. Split it, or save it as text.")) from None
-    except subprocess.CalledProcessError:
+    except Crashed:
         raise _refusal(_("This PDF is damaged and cannot be read. Export it again.")) from None
-    match json.loads(run.stdout):
+    match found:
         case {"refusal": "encrypted"}:
             raise _refusal(_("This PDF is protected by a password. Save a copy without one."))
         case {"refusal": "pages"}:

@@ -1,0 +1,1 @@
+"""iCalendar feeds for technicians, and outside calendars that block their time."""

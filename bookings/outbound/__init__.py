@@ -1,0 +1,7 @@
+"""Requests to a URL that a business gave, which may not lead into the operator's own network."""
+
+from .addresses import check_url
+from .client import Reply, get, post
+from .failures import EXPLANATIONS, Failure
+
+__all__ = ["EXPLANATIONS", "Failure", "Reply", "check_url", "get", "post"]
