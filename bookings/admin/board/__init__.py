@@ -1,0 +1,1 @@
+"""The dispatch board, and a technician's day."""
