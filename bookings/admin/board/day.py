@@ -109,7 +109,9 @@ class Progress(Page):
         except (NotBookable, SlotTaken) as refusal:
             # The office's wording of a clash names the other visit's customer, who may be a colleague's.
             discreet = isinstance(refusal, SlotTaken) and request.member.role not in DESK
-            messages.error(request, _("This time has since been taken. Ask the office.") if discreet else refusal.message)
+            messages.error(
+                request, _("This time has since been taken. Ask the office.") if discreet else refusal.message
+            )
             return self._back_to(visit, at_top=True)
         return self._back_to(visit)
 

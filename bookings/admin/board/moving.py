@@ -38,7 +38,9 @@ class MoveForm(forms.Form):
     def __init__(self, *, catalogue: Catalogue, booking: BookingRecord, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.catalogue = catalogue
-        people = [(each.key, each.name) for each in catalogue.all_technicians if not each.archived or each.key in booking.crew]
+        people = [
+            (each.key, each.name) for each in catalogue.all_technicians if not each.archived or each.key in booking.crew
+        ]
         self.crew_fields = [f"crew_{rank}" for rank in range(len(booking.crew))]
         for rank, name in enumerate(self.crew_fields):
             label = _("With") if rank else wording.technician_label(catalogue)
