@@ -9,6 +9,7 @@ urlpatterns = [
     path("api/", include("bookings.api.unknown")),
     path("admin/", include("config.office_urls")),
     path("hooks/", include("bookings.messaging.urls")),
+    path("feeds/", include("bookings.calendars.urls")),
     # Last, since their paths begin with any business's slug.
     path("", include("agent.channels.urls")),
     path("", include("bookings.pages.urls")),

@@ -33,7 +33,8 @@ def add_time_off(
 def remove_time_off(*, business_id: int, actor: Actor, time_off_id: int) -> None:
     actor.require_staff()
     with locked_calendar(business_id, actor) as desk:
-        row = TimeOff.objects.filter(pk=time_off_id).first()
+        # Time off from an outside calendar would come back at its next refresh.
+        row = TimeOff.objects.filter(pk=time_off_id, outside=None).first()
         if row is None:
             raise NotFound
         technician = desk.catalogue.technician_by_id[row.technician_id].key if row.technician_id else ""

@@ -11,5 +11,6 @@ from config.settings.languages import *
 from config.settings.logs import *
 from config.settings.mail import *
 from config.settings.office import *
+from config.settings.outbound import *
 from config.settings.sms import *
 from config.settings.web import *
