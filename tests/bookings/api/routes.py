@@ -74,14 +74,13 @@ def furnish(api):
         "bookings": api.post("bookings", request),
         "series": api.post("series", api.request_at("2027-03-05 10:00", recurrence={"count": 2})),
         "waitlist": api.post("waitlist", {**api.order, "customer": request["customer"]}),
+        "conversations": api.post("conversations"),
     }
     lead = made["bookings"].json()["technician"]
     period = {"start": request["start"], "end": api.at("2027-03-04 15:00")}
     made["time-off"] = staff.post("time-off", {"technician": lead, **period})
     hours = {"technician": lead, "day": "2027-03-07", "opens": "09:00", "closes": "12:00"}
     made["extra-hours"] = staff.post("extra-hours", hours)
-    if any(route.collection == "conversations" for route in business_routes()):
-        made["conversations"] = api.post("conversations")
 
     objects = {collection: ok(response, 201) for collection, response in made.items()}
     ids = {collection: each.get("reference") or each["id"] for collection, each in objects.items()}

@@ -53,7 +53,7 @@ def guarded_routes():
 def test_every_route_is_listed_and_built_on_the_base_view():
     for pattern, view in api_views():
         assert pattern in WITHOUT_A_BUSINESS or (pattern.startswith(BUSINESS) and issubclass(view, BusinessView))
-    assert {str(route) for route in business_routes()} <= set(AUDIENCE)
+    assert {str(route) for route in business_routes()} == set(AUDIENCE)
 
 
 def test_another_business_keys_and_tokens_open_no_route(ours, theirs):
