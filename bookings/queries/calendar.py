@@ -1,14 +1,17 @@
-"""Loads the part of a calendar that a search needs, in three queries at any size."""
+"""Loads the part of a calendar that a search needs, in two queries at any size.
+
+They are plain SQL because every search and every booking runs them, the latter under the calendar's lock.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
+from typing import Any
 
 from django.db import connection
 
 from bookings import geo
-from bookings.models import ExtraHours, TimeOff
 from bookings.models.assignments import LONGEST_BLOCK
 from bookings.scheduling.calendar import Agenda, Calendar, Visit
 from bookings.scheduling.catalogue import Catalogue
@@ -21,10 +24,7 @@ LONGEST_DRIVE = timedelta(hours=12)
 # One row a technician or room, as arrays of epoch seconds: building datetimes would cost more than the whole search.
 _AGENDAS = """
     SELECT technician_id, room_id,
-           array_agg(date_part('epoch', start_at)::bigint),
-           array_agg(date_part('epoch', end_at)::bigint),
-           array_agg(lat) FILTER (WHERE %(places)s),
-           array_agg(lon) FILTER (WHERE %(places)s)
+           array_agg(date_part('epoch', start_at)::bigint), array_agg(date_part('epoch', end_at)::bigint) {places}
     FROM bookings_assignment
     WHERE business_id = %(business)s AND live
       AND start_at > %(earliest_start)s AND start_at < %(until)s AND end_at > %(since)s
@@ -32,6 +32,13 @@ _AGENDAS = """
       AND (hold_id IS NULL OR expires_at > %(now)s AND hold_id NOT IN (
           SELECT id FROM bookings_hold WHERE business_id = %(business)s AND visitor = %(visitor)s))
     GROUP BY technician_id, room_id
+"""
+_TIME_OFF_AND_EXTRA_HOURS = """
+    SELECT technician_id, start_at, end_at, NULL::date, NULL::time, NULL::time FROM bookings_timeoff
+    WHERE business_id = %(business)s AND end_at > %(since)s AND start_at < %(until)s
+    UNION ALL
+    SELECT technician_id, NULL, NULL, day, opens, closes FROM bookings_extrahours
+    WHERE business_id = %(business)s AND day BETWEEN %(eve)s AND %(last)s
 """
 
 
@@ -48,44 +55,31 @@ def load_calendar(catalogue: Catalogue, visit: Visit, first: date, last: date, v
     """Everything that bears on starting `visit` on those local days. Needs a scope."""
     days = local_days(first, last, catalogue.zone)
     margin = LONGEST_DRIVE if visit.place else timedelta()
-    since, until = instant(days.start) - margin, instant(days.end + visit.blocked_seconds) + margin
-    technicians, rooms = _agendas(catalogue, since, until, viewpoint, with_places=visit.place is not None)
-    time_off = _time_off(catalogue, since, until)
-    return Calendar(
-        technicians=technicians,
-        rooms=rooms,
-        closures=time_off.pop("", []),
-        time_off=time_off,
-        extra_hours=_extra_hours(catalogue, first - ONE_DAY, last),
-        routed=geo.known_legs(visit.place),
-    )
-
-
-def _agendas(
-    catalogue: Catalogue, since: datetime, until: datetime, viewpoint: Viewpoint, *, with_places: bool
-) -> tuple[dict[str, Agenda], dict[str, Agenda]]:
+    since = instant(days.start) - margin
+    parameters = {
+        "business": current_business_id(),
+        "earliest_start": since - LONGEST_BLOCK,
+        "since": since,
+        "until": instant(days.end + visit.blocked_seconds) + margin,
+        "eve": first - ONE_DAY,
+        "last": last,
+        "ignored": list(viewpoint.ignored_bookings),
+        "now": viewpoint.now,
+        "visitor": viewpoint.visitor,
+    }
     with connection.cursor() as cursor:
-        cursor.execute(
-            _AGENDAS,
-            {
-                "business": current_business_id(),
-                "earliest_start": since - LONGEST_BLOCK,
-                "since": since,
-                "until": until,
-                "places": with_places,
-                "ignored": list(viewpoint.ignored_bookings),
-                "now": viewpoint.now,
-                "visitor": viewpoint.visitor,
-            },
-        )
-        rows = cursor.fetchall()
+        cursor.execute(_TIME_OFF_AND_EXTRA_HOURS, parameters)
+        calendar = _exceptions(catalogue, cursor.fetchall())
+        cursor.execute(_AGENDAS.format(places=", array_agg(lat), array_agg(lon)" if visit.place else ""), parameters)
+        technicians, rooms = _agendas(catalogue, cursor.fetchall())
+    return replace(calendar, technicians=technicians, rooms=rooms, routed=geo.known_legs(visit.place))
+
+
+def _agendas(catalogue: Catalogue, rows: list[Any]) -> tuple[dict[str, Agenda], dict[str, Agenda]]:
     technicians, rooms = {}, {}
-    for technician_id, room_id, starts, ends, lats, lons in rows:
-        places = (
-            [None if lat is None else Point(lat, lon) for _, lat, lon in sorted(zip(starts, lats, lons, strict=True))]
-            if lats
-            else []
-        )
+    for technician_id, room_id, starts, ends, *coordinates in rows:
+        visited = sorted(zip(starts, *coordinates, strict=True)) if coordinates else []
+        places = [None if lat is None else Point(lat, lon) for _, lat, lon in visited]
         # Blocks never overlap, so starts and ends sort into the same order.
         agenda = Agenda(sorted(starts), sorted(ends), places)
         # A technician or room newer than this catalogue is not searched.
@@ -96,21 +90,14 @@ def _agendas(
     return technicians, rooms
 
 
-def _time_off(catalogue: Catalogue, since: datetime, until: datetime) -> dict[str, list[Span]]:
-    """By technician's key, with closures under the empty one."""
-    spans = defaultdict(list)
-    rows = TimeOff.objects.filter(end_at__gt=since, start_at__lt=until)
-    for technician_id, start, end in rows.values_list("technician_id", "start_at", "end_at"):
+def _exceptions(catalogue: Catalogue, rows: list[Any]) -> Calendar:
+    closures, time_off, extra_hours = [], defaultdict(list), defaultdict(list)
+    for technician_id, start, end, day, opens, closes in rows:
+        technician = catalogue.technician_by_id.get(technician_id)
         if technician_id is None:
-            spans[""].append(Span(epoch(start), epoch(end)))
-        elif technician := catalogue.technician_by_id.get(technician_id):
-            spans[technician.key].append(Span(epoch(start), epoch(end)))
-    return dict(spans)
-
-
-def _extra_hours(catalogue: Catalogue, first: date, last: date) -> dict[str, list[tuple[date, Shift]]]:
-    shifts = defaultdict(list)
-    for row in ExtraHours.objects.filter(day__range=(first, last)):
-        if technician := catalogue.technician_by_id.get(row.technician_id):
-            shifts[technician.key].append((row.day, row.shift))
-    return dict(shifts)
+            closures.append(Span(epoch(start), epoch(end)))
+        elif technician and day:
+            extra_hours[technician.key].append((day, Shift.between(opens, closes)))
+        elif technician:
+            time_off[technician.key].append(Span(epoch(start), epoch(end)))
+    return Calendar(closures=closures, time_off=dict(time_off), extra_hours=dict(extra_hours))

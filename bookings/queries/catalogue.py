@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import fields
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 from uuid import UUID
 
+from django.db import connection
 from django.db.models import Model
 
 from bookings import models
@@ -22,19 +23,23 @@ _Row = TypeVar("_Row", bound=Model)
 
 
 def catalogue_of(business_id: int) -> Catalogue:
-    return _current(pk=business_id)
+    return _current("id", business_id)
 
 
 def catalogue_by_slug(slug: str) -> Catalogue:
     if not slug.isprintable():
         raise NotFound
-    return _current(slug=slug)
+    return _current("slug", slug)
 
 
-def _current(**lookup: object) -> Catalogue:
-    for business_id, version in models.Business.objects.filter(**lookup).values_list("id", "catalogue_version"):
-        return _load(business_id, version)
-    raise NotFound
+def _current(column: Literal["id", "slug"], value: object) -> Catalogue:
+    # Every request asks this, some of them under the calendar's lock, and the ORM would cost five times the query.
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT id, catalogue_version FROM bookings_business WHERE {column} = %s", [value])
+        found = cursor.fetchone()
+    if found is None:
+        raise NotFound
+    return _load(*found)
 
 
 @lru_cache(maxsize=256)

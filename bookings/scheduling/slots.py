@@ -2,9 +2,11 @@
 
 import math
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from itertools import count
 
 from .calendar import Agenda, Calendar, Visit
 from .catalogue import Catalogue, Technician
@@ -77,14 +79,11 @@ def free_starts(search: Search, first: date, last: date) -> dict[int, list[str]]
     if last < first:
         return {}
     roads = None if Rule.TRAVEL in search.waived else search.roads
-    free: dict[int, list[str]] = {}
+    free: dict[int, list[str]] = defaultdict(list)
     for key, starts in _working_starts(search, technicians, first, last):
         starts = _outside(search.calendar.time_off.get(key, ()), starts, search.visit)
         for start in _fitting(search.calendar.technician(key), starts, search.visit, roads):
-            if start in free:
-                free[start].append(key)
-            else:
-                free[start] = [key]
+            free[start].append(key)
     staffed = sorted(start for start, keys in free.items() if search.is_crew(keys))
     if search.visit.service.room:
         staffed = sorted({start for _, starts in _rooms(search, staffed) for start in starts})
@@ -215,14 +214,16 @@ def _fitting(agenda: Agenda, starts: list[int], visit: Visit, roads: Roads | Non
     first, last = bisect_right(agenda.ends, starts[0]), bisect_right(agenda.ends, starts[-1])
     openings = [agenda.ends[first - 1] if first else -FOREVER, *agenda.ends[first:last]]
     closings = [*agenda.starts[first : last + 1], FOREVER]
-    for index, (opens, closes) in enumerate(zip(openings, closings, strict=False), first):
-        latest = closes - blocked
-        if opens > latest:
-            continue
+    gaps = [
+        (index, opens, closes - blocked)
+        for index, opens, closes in zip(count(first), openings, closings, strict=False)
+        if closes - opens >= blocked
+    ]
+    for index, earliest, latest in gaps:
         if roads and place:
-            opens += 60 * roads.minutes(agenda.place(index - 1), place)
+            earliest += 60 * roads.minutes(agenda.place(index - 1), place)
             latest -= 60 * roads.minutes(place, agenda.place(index))
-        fitting += starts[bisect_left(starts, opens) : bisect_right(starts, latest)]
+        fitting += starts[bisect_left(starts, earliest) : bisect_right(starts, latest)]
     return fitting
 
 
