@@ -9,6 +9,7 @@ from django.shortcuts import redirect
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from bookings.actors import Channel
 from bookings.models import Booking
 from bookings.queries.bookings import records
 
@@ -39,14 +40,19 @@ class Home(Page):
         booked = Booking.objects.exclude(status=Booking.Status.CANCELLED)
         visits = records(catalogue, booked.filter(on_day(catalogue, today)).order_by("start_at", "id"))
         kept = [visit for visit in visits if visit.status != Booking.Status.NO_SHOW]
+        later = booked.filter(start_at__gt=timezone.now()).order_by("start_at", "id")
+        first = None if visits else later.first()
+        next_day = first and catalogue.local_date(first.start_at)
         attention = [item for source in site.attention.allowed(request) for item in source(request)]
         return super().get_context_data(
             today=today,
             visits=visits,
+            next_day=next_day,
+            next_visits=next_day and records(catalogue, later.filter(on_day(catalogue, next_day))),
             completed=sum(visit.status == Booking.Status.COMPLETED for visit in visits),
             minutes=sum(visit.quote.minutes for visit in kept),
             value=sum((visit.price for visit in kept), Decimal(0)),
-            taken=booked.filter(on_day(catalogue, today, "created_at")).count(),
+            taken=booked.filter(on_day(catalogue, today, "created_at")).exclude(channel=Channel.IMPORT).count(),
             attention=sorted(attention, key=lambda item: not item.urgent),
             panels=site.home_panel.rendered(request),
         )

@@ -4,10 +4,11 @@ import phonenumbers
 from babel import Locale
 from babel.numbers import get_territory_currencies
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpResponse
-from django.urls import URLPattern, path, reverse
+from django.shortcuts import redirect
+from django.urls import URLPattern, path
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
@@ -94,8 +95,12 @@ class BusinessAdmin(CatalogueAdmin):
     has_delete_permission = has_add_permission
 
     def back_url(self, request: OfficeRequest, row: Any) -> str:
-        return reverse("admin:business_settings") if request.method == "POST" else ""
+        return ""
+
+    def response_change(self, request: OfficeRequest, obj: Any) -> HttpResponse:
+        messages.success(request, _("Saved: %(name)s") % {"name": obj})
+        return redirect("admin:business_settings")
 
     @own_transactions
     def settings_view(self, request: OfficeRequest) -> HttpResponse:
-        return self.change_view(request, str(request.catalogue.id), extra_context={"show_save_and_continue": False})
+        return self.change_view(request, str(request.catalogue.id))

@@ -16,7 +16,7 @@ from bookings.admin.frame import OfficeRequest, StackedInline, in_use, site
 from bookings.models import Option, Question
 from bookings.scheduling.catalogue import QuestionType
 
-from .parts import ADVANCED, PartAdmin, PartForm
+from .parts import PartAdmin, PartForm
 
 WITH_OPTIONS = (QuestionType.ONE_OF, QuestionType.ANY_OF)
 FIELDS_BY_TYPE = {
@@ -96,10 +96,9 @@ class QuestionAdmin(PartAdmin):
     inlines = [OptionInline]
     long_texts = ["refusal"]
     fieldsets = [
-        (None, {"fields": ["service", "ask", "type", "synonyms"]}),
+        (None, {"fields": ["service", "ask", "type", "synonyms", "key", "position", "archived"]}),
         (_("A number"), {"fields": FIELDS_BY_TYPE[QuestionType.NUMBER], "classes": ["o-for-number"]}),
         (_("Yes or no"), {"fields": FIELDS_BY_TYPE[QuestionType.YES_NO], "classes": ["o-for-yes-no"]}),
-        ADVANCED,
     ]
 
     def changelist_view(self, request: OfficeRequest, *args: Any, **kwargs: Any) -> HttpResponse:

@@ -7,6 +7,7 @@ from django.contrib import admin
 from django.utils.dates import WEEKDAYS as DAY_NAMES
 from django.utils.dates import WEEKDAYS_ABBR
 from django.utils.html import format_html_join
+from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextInputWidget
 
@@ -32,7 +33,7 @@ class ShiftsField(forms.CharField):
 
     def __init__(self, weekday: int) -> None:
         widget = UnfoldAdminTextInputWidget({"placeholder": _("Not working")})
-        super().__init__(label=DAY_NAMES[weekday], required=False, max_length=200, widget=widget)
+        super().__init__(label=capfirst(DAY_NAMES[weekday]), required=False, max_length=200, widget=widget)
 
     def clean(self, value: Any) -> list[Shift]:
         shifts = []
@@ -46,7 +47,7 @@ class ShiftsField(forms.CharField):
 
 
 class TechnicianForm(PartForm):
-    services = forms.TypedMultipleChoiceField(label=_("services"), coerce=int, required=False, widget=Checkboxes)
+    services = forms.TypedMultipleChoiceField(label=_("Can do"), coerce=int, required=False, widget=Checkboxes)
     mon, tue, wed, thu, fri, sat, sun = map(ShiftsField, range(7))
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -22,8 +22,8 @@ class CustomerForm(forms.ModelForm):  # type: ignore[type-arg]
         super().__init__(*args, **kwargs)
         self.catalogue = catalogue_of(self.instance.business_id)
         # The column's limit is for the stored form, which has no spaces.
-        widget = self.fields["phone"].widget
-        self.fields["phone"] = forms.CharField(label=_("phone"), required=False, max_length=40, widget=widget)
+        stored = self.fields["phone"]
+        self.fields["phone"] = forms.CharField(label=stored.label, required=False, max_length=40, widget=stored.widget)
         self.fields["notes"].help_text = _("Only the office sees these.")
         self.initial["phone"] = wording.phone(self.catalogue, self.instance.phone)
         self.initial["language"] = self.instance.language or self.catalogue.language

@@ -12,7 +12,7 @@ from django.shortcuts import redirect
 from django.urls import URLPattern, reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
-from django.utils.text import camel_case_to_spaces
+from django.utils.text import camel_case_to_spaces, capfirst
 from django.utils.translation import gettext as _
 from unfold import admin as unfold
 from unfold.views import ChangeList
@@ -56,13 +56,14 @@ class OfficeFields:
     formfield_overrides: Any = {models.DateField: {"widget": DateInput}, models.TimeField: {"widget": TimeInput}}
 
     def formfield_for_dbfield(self, db_field: Any, request: OfficeRequest, **kwargs: Any) -> Any:
-        own = {"label": db_field.verbose_name, "required": not db_field.blank, "help_text": db_field.help_text}
+        label = capfirst(db_field.verbose_name)
+        own = {"label": label, "required": not db_field.blank, "help_text": db_field.help_text}
         if isinstance(db_field, Wording):
             return WordingField(language=request.catalogue.language, long=db_field.name in self.long_texts, **own)
         if isinstance(db_field, Words):
             return WordsField(max_length=2000, **own)
         if db_field.related_model is Technician:
-            kwargs.setdefault("label", wording.technician_label(request.catalogue))
+            kwargs.setdefault("label", capfirst(wording.technician_label(request.catalogue)))
         field = super().formfield_for_dbfield(db_field, request, **kwargs)  # type: ignore[misc]
         if field and db_field.is_relation:
             # Without Django's pop-ups to add, change and delete the related row.
@@ -157,7 +158,6 @@ class OfficeAdmin(OfficeFields, unfold.ModelAdmin):  # type: ignore[misc]
         row = context["original"]
         context["title"] = context["subtitle"] if row else self.add_title or context["title"]
         context["back"] = self.back_url(request, row)
-        context["show_save_and_add_another"] = row is None
         return super().render_change_form(request, context, *args, **kwargs)
 
     def back_url(self, request: OfficeRequest, row: Any) -> str:

@@ -3,7 +3,6 @@
 from functools import cached_property
 from typing import Any
 
-from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
@@ -39,6 +38,7 @@ CHANNELS = {
     "chat": _("The chat"),
     "call": _("A phone call"),
     "import": _("An import"),
+    "command": _("The command line"),
     "whatsapp": "WhatsApp",
 }
 
@@ -49,6 +49,12 @@ class AboutBooking(Page):
     @cached_property
     def booking(self) -> BookingRecord:
         return get_booking(self.catalogue.id, self.kwargs["reference"])
+
+    @property
+    def sequence_shown(self) -> int | None:
+        """Which version of the booking the form showed, so that a change made since is not overwritten unseen."""
+        posted = self.request.POST.get("sequence", "")
+        return int(posted[:9]) if posted.isdecimal() else None
 
     def back_url(self) -> str:
         return reverse("admin:booking", args=[self.booking.reference])
@@ -115,7 +121,6 @@ class RecordProgress(AboutBooking, ActionPage):
 
 
 class CancelForm(NotifyForm):
-    sequence = forms.IntegerField(widget=forms.HiddenInput, required=False)
     reach = reach_field()
     field_order = ["reach"]
 
@@ -130,9 +135,6 @@ class CancelBooking(AboutBooking, FormPage):
     submit_label = title
     submit_tone = "danger"
 
-    def get_initial(self) -> dict[str, Any]:
-        return {"sequence": self.booking.sequence}
-
     def get_form(self, form_class: Any = None) -> CancelForm:
         form: CancelForm = super().get_form(form_class)
         if not self.booking.series:
@@ -145,5 +147,5 @@ class CancelBooking(AboutBooking, FormPage):
         if data.get("reach") == "following":
             cancel_following(**asked, series=booking.series)
             return self.done(gettext("This visit and the following ones are cancelled."))
-        cancel(**asked, terms=Terms(sequence=data["sequence"]))
+        cancel(**asked, terms=Terms(sequence=self.sequence_shown))
         return self.done(gettext("The booking is cancelled."))

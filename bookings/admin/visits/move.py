@@ -21,7 +21,6 @@ from .live import LivePage, slots_context, time_values
 
 
 class MoveForm(TimeForm):
-    sequence = forms.IntegerField(widget=forms.HiddenInput, required=False)
     reach = reach_field()
 
 
@@ -38,7 +37,7 @@ class MoveBooking(AboutBooking, LivePage):
 
     def defaults(self) -> dict[str, Any]:
         reach = "following" if self.request.GET.get("reach") == "following" else "one"
-        values = {"notify": "on", "reach": reach, "sequence": self.booking.sequence}
+        values = {"notify": "on", "reach": reach}
         return values | time_values(self.catalogue, self.booking.start)
 
     def get_form(self, form_class: Any = None) -> MoveForm:
@@ -66,7 +65,7 @@ class MoveBooking(AboutBooking, LivePage):
         if self.booking.series and form.value("reach") == "following":
             move_following(**asked, series=self.booking.series, exceptions=form.exceptions())
             return self.done(gettext("This visit and the following ones are moved."))
-        moved = reschedule(**asked, terms=Terms(sequence=form.value("sequence")))
+        moved = reschedule(**asked, terms=Terms(sequence=self.sequence_shown))
         return self.done(gettext("Moved to %(when)s.") % {"when": wording.when(self.catalogue, moved.start)})
 
     def _move(self, form: MoveForm) -> Move:

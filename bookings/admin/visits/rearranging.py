@@ -22,8 +22,6 @@ from .forms import NotifyForm
 
 
 class CrewForm(NotifyForm):
-    sequence = forms.IntegerField(widget=forms.HiddenInput, required=False)
-
     def crew(self) -> tuple[str, ...]:
         return tuple(key for name, key in self.cleaned_data.items() if name.startswith("crew_"))
 
@@ -40,9 +38,6 @@ class ReassignBooking(AboutBooking, FormPage):
     template_name = "office/booking/form.html"
     form_class = CrewForm
 
-    def get_initial(self) -> dict[str, Any]:
-        return {"sequence": self.booking.sequence}
-
     def get_form(self, form_class: Any = None) -> CrewForm:
         form: CrewForm = super().get_form(form_class)
         catalogue, booking = self.catalogue, self.booking
@@ -58,7 +53,7 @@ class ReassignBooking(AboutBooking, FormPage):
 
     def perform(self, form: CrewForm) -> HttpResponse:
         booking, catalogue, data = self.booking, self.catalogue, form.cleaned_data
-        change = Change(booking.reference, booking.start, form.crew(), data.get("room", ""), data["sequence"])
+        change = Change(booking.reference, booking.start, form.crew(), data.get("room", ""), self.sequence_shown)
         # The action would put someone else in a busy person's place, and here each was chosen by name.
         with transaction.atomic():
             (after,) = rearrange(**self.acting, changes=[change], notify=data["notify"])

@@ -113,13 +113,15 @@ def test_a_move_onto_another_visit_is_refused_and_one_onto_its_own_time_is_not(c
     assert get_booking(clinic.id, booking.reference).start == moved.start == at(clinic, "2027-03-04 14:30")
 
 
-def test_a_booking_that_changed_since_the_form_was_opened_is_not_cancelled(clinic):
+def test_a_booking_that_changed_since_the_form_was_opened_is_shown_again_before_it_is_cancelled(clinic):
     client, booking = office_client(clinic), book_at(clinic, "2027-03-04 14:00")
     stale = client.get(page_of(booking, "cancel"))
     submit(client, page_of(booking, "move"), time="16:00")
 
-    assert "changed in the meantime" in errors(submit(client, stale))["__all__"]
-    assert booked(clinic, submit(client, page_of(booking, "cancel"), notify=None)).status == "cancelled"
+    refused = submit(client, stale)
+
+    assert "changed in the meantime" in errors(refused)["__all__"]
+    assert booked(clinic, submit(client, refused, notify=None)).status == "cancelled"
     assert [event["notify"] for event in events(clinic, "booking.cancelled")] == [False]
 
 
