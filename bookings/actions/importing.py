@@ -17,6 +17,7 @@ from bookings.errors import Invalid, NotBookable, Problem
 from bookings.models import Assignment, Booking, Customer
 from bookings.orders import TO_ESTIMATE, CheckedOrder, Order, Override, check_order, clean_instant
 from bookings.scheduling.calendar import Placement
+from bookings.scheduling.catalogue import Service
 from bookings.scheduling.hours import epoch
 from bookings.scheduling.refusals import WAIVABLE, Rule
 
@@ -88,6 +89,8 @@ class _Batch:
     def __init__(self, desk: Desk, rows: Sequence[ImportedBooking], trail: Trail) -> None:
         self.desk, self.rows, self.trail = desk, rows, trail
         self.added: list[_Entry] = []
+        # Most rows of a batch ask for the same few things, and pricing each would be a good part of the work.
+        self._orders: dict[str, CheckedOrder] = {}
         services = tuple(replace(service, archived=False) for service in desk.catalogue.all_services)
         self.with_archives = replace(desk.catalogue, all_services=services)
         stated = Booking.objects.filter(
@@ -113,7 +116,9 @@ class _Batch:
             if isinstance(contact, Problem):
                 return contact
             row = replace(row, contact=contact, start=clean_instant(row.start))
-            order = self._checked_order(row)
+            is_history = row.start < self.desk.now or row.status != Booking.Status.CONFIRMED
+            order = self._checked_order(row, is_history)
+            self._check_resources(row, order.service, is_history)
         except Problem as problem:
             return problem
         seat = Seat(
@@ -138,27 +143,31 @@ class _Batch:
             return True
         raise Invalid({"reference": _("Another customer's booking has this reference. Change it or leave it empty.")})
 
-    def _checked_order(self, row: ImportedBooking) -> CheckedOrder:
+    def _checked_order(self, row: ImportedBooking, is_history: bool) -> CheckedOrder:
         """History may name a service, a person or a skill that the business no longer has."""
-        is_history = row.start < self.desk.now or row.status != Booking.Status.CONFIRMED
-        catalogue = self.with_archives if is_history else self.desk.catalogue
-        as_agreed = Override(reason="import", rules=WAIVABLE, price=row.price, minutes=row.minutes)
-        order = check_order(
-            catalogue, replace(row.order, technician=""), self.desk.actor, TO_ESTIMATE, override=as_agreed
-        )
-        for technician in map(catalogue.technician_by_key.get, row.technicians):
+        asked = replace(row.order, technician="")
+        crew = len(row.technicians) if row.crew else None
+        key = repr((asked, row.price, row.minutes, row.buffer_minutes, crew, is_history))
+        if key not in self._orders:
+            catalogue = self.with_archives if is_history else self.desk.catalogue
+            as_agreed = Override(reason="import", rules=WAIVABLE, price=row.price, minutes=row.minutes)
+            order = check_order(catalogue, asked, self.desk.actor, TO_ESTIMATE, override=as_agreed)
+            buffer = order.service.buffer_minutes if row.buffer_minutes is None else row.buffer_minutes
+            if not 0 <= buffer <= LONGEST_BUFFER_MINUTES:
+                raise Invalid({"buffer_minutes": _("A buffer lasts 24 hours at most.")})
+            service = replace(order.service, buffer_minutes=buffer, crew=crew or order.service.crew)
+            self._orders[key] = replace(order, service=service)
+        return self._orders[key]
+
+    def _check_resources(self, row: ImportedBooking, service: Service, is_history: bool) -> None:
+        for technician in map(self.desk.catalogue.technician_by_key.get, row.technicians):
             if technician is None or (technician.archived and not is_history):
                 raise Invalid({"technician": _("There is no such technician.")})
-            if order.service.key not in technician.services and not is_history:
-                parts = {"who": technician.name, "service": wording.text(order.service.name)}
+            if service.key not in technician.services and not is_history:
+                parts = {"who": technician.name, "service": wording.text(service.name)}
                 raise NotBookable(_("%(who)s does not offer “%(service)s”.") % parts, reason=Rule.SKILLS)
-        if row.room and row.room not in catalogue.room_by_key:
+        if row.room and row.room not in self.desk.catalogue.room_by_key:
             raise Invalid({"room": _("There is no such room.")})
-        buffer = order.service.buffer_minutes if row.buffer_minutes is None else row.buffer_minutes
-        if not 0 <= buffer <= LONGEST_BUFFER_MINUTES:
-            raise Invalid({"buffer_minutes": _("A buffer lasts 24 hours at most.")})
-        crew = len(row.technicians) if row.crew else order.service.crew
-        return replace(order, service=replace(order.service, buffer_minutes=buffer, crew=crew))
 
     def _add(self, entry: _Entry, known: "_KnownVisits", seating: Seating) -> Outcome:
         if known.claim(entry):

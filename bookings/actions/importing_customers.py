@@ -62,9 +62,11 @@ class CustomerIndex:
         phones, emails = {each.phone for each in contacts} - {""}, {each.email for each in contacts} - {""}
         namesakes = Customer.objects.filter(name_key__in={name_key(each.name) for each in contacts})
         reached = namesakes.filter(Q(phone__in=phones) | Q(email__in=emails) | Q(phone="", email=""))
-        for customer in reached.order_by("id").prefetch_related("addresses"):
+        known = {each.pk: each for each in reached.order_by("id").only("name", "phone", "email")}
+        for customer in known.values():
             self._remember(customer)
-            self._addresses.update(_address_key(customer, each.postal) for each in customer.addresses.all())
+        for address in Address.objects.filter(customer_id__in=known):
+            self._addresses.add(_address_key(known[address.customer_id], address.postal))
 
     def find(self, contact: Contact) -> Customer | None:
         return next(filter(None, map(self._by_contact.get, ways_to_match(contact))), None)

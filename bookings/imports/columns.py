@@ -99,11 +99,15 @@ def match_columns(headings: Sequence[str], kind: Kind, catalogue: Catalogue) -> 
     return matching
 
 
-def check_complete(columns: Collection[Column], kind: Kind, headings: Sequence[str]) -> None:
+def missing_columns(columns: Collection[Column], kind: Kind) -> list[Column]:
     needed = [(Column.NAME, Column.LAST_NAME, Column.FIRST_NAME), (Column.PHONE, Column.EMAIL, Column.OTHER_PHONE)]
     if kind is Kind.BOOKINGS:
         needed += [(Column.START, Column.DATE), (Column.SERVICE,)]
-    if missing := [choices[0] for choices in needed if not set(choices) & set(columns)]:
+    return [choices[0] for choices in needed if not set(choices) & set(columns)]
+
+
+def check_complete(columns: Collection[Column], kind: Kind, headings: Sequence[str]) -> None:
+    if missing := missing_columns(columns, kind):
         message = _("No column was found for: %(missing)s. The file's headings are: %(headings)s.")
         shown = ", ".join(" ".join(heading[:40].split()) for heading in headings[:30] if heading.isprintable())
         raise BadFile(message % {"missing": ", ".join(missing), "headings": shown})

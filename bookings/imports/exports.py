@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from django.db.models import Model, Q, QuerySet
 
@@ -56,43 +56,42 @@ def record_export(business_id: int, actor: Actor, subject: str, period: Period =
         emit(f"{subject}.exported", None, actor, **{name: day for name, day in vars(period).items() if day})
 
 
-def export_customers(catalogue: Catalogue, actor: Actor) -> Iterator[str]:
+@dataclass(frozen=True)
+class Sheet(Generic[_Row]):
+    """`cells` turns one page of `rows` into lines, inside the scope."""
+
+    business_id: int
+    headings: Cells
+    rows: QuerySet[_Row]
+    cells: Callable[[QuerySet[_Row]], Iterable[Cells]]
+
+    def csv(self, *, decimal_comma: bool = False) -> Iterator[str]:
+        """The ids are listed first, so a row that moves in the order meanwhile is still written exactly once."""
+        yield csv_lines([self.headings], decimal_comma=decimal_comma)
+        with scope(self.business_id):
+            ids = list(self.rows.values_list("pk", flat=True))
+        for at in range(0, len(ids), PAGE_ROWS):
+            with scope(self.business_id):
+                page = self.cells(self.rows.filter(pk__in=ids[at : at + PAGE_ROWS]))
+                text = csv_lines(page, decimal_comma=decimal_comma)
+            yield text
+
+
+def export_customers(catalogue: Catalogue, actor: Actor) -> Sheet[Customer]:
     record_export(catalogue.id, actor, "customers")
-    return paged_csv(
-        catalogue.id,
-        CUSTOMER_HEADINGS,
-        Customer.objects.all(),
-        "name_key",
-        lambda page: map(_customer_cells, page.prefetch_related("addresses")),
-    )
+    customers = Customer.objects.order_by("pk").prefetch_related("addresses")
+    return Sheet(catalogue.id, CUSTOMER_HEADINGS, customers, lambda page: map(_customer_cells, page))
 
 
-def export_bookings(catalogue: Catalogue, actor: Actor, period: Period = ALWAYS) -> Iterator[str]:
+def export_bookings(catalogue: Catalogue, actor: Actor, period: Period = ALWAYS) -> Sheet[Booking]:
     def cells(page: QuerySet[Booking]) -> Iterable[Cells]:
         # A technician may have been added since the export began.
         current = catalogue_of(catalogue.id)
         return (_booking_cells(current, booking) for booking in records(current, page))
 
     record_export(catalogue.id, actor, "bookings", period)
-    bookings = Booking.objects.filter(period.holds("start_at", catalogue))
-    return paged_csv(catalogue.id, BOOKING_HEADINGS, bookings, "start_at", cells)
-
-
-def paged_csv(
-    business_id: int,
-    headings: Cells,
-    rows: QuerySet[_Row],
-    order: str,
-    cells: Callable[[QuerySet[_Row]], Iterable[Cells]],
-) -> Iterator[str]:
-    """The ids are listed first, so a row that moves in the order meanwhile is still written exactly once."""
-    yield csv_lines([headings])
-    with scope(business_id):
-        ids = list(rows.order_by(order, "pk").values_list("pk", flat=True))
-    for at in range(0, len(ids), PAGE_ROWS):
-        with scope(business_id):
-            page = csv_lines(cells(rows.filter(pk__in=ids[at : at + PAGE_ROWS]).order_by(order, "pk")))
-        yield page
+    bookings = Booking.objects.filter(period.holds("start_at", catalogue)).order_by("start_at", "pk")
+    return Sheet(catalogue.id, BOOKING_HEADINGS, bookings, cells)
 
 
 def _customer_cells(customer: Customer) -> Cells:

@@ -39,6 +39,7 @@ _CLOCK = re.compile(
     \ ?(?P<utc>z\b|utc|gmt)? (?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?\ ?$""",
     re.VERBOSE | re.ASCII,
 )
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ](?!24)\d\d:\d\d(:\d\d)?(Z|[+-]\d\d:\d\d)?", re.ASCII)
 _YEAR_FIRST = re.compile(r"(\d{4})[-/. ]?(\d\d)[-/. ]?(\d\d)|(\d{4})[-/. ](\d\d?)[-/. ](\d\d?)", re.ASCII)
 _YEAR_LAST = re.compile(r"(\d\d?)[-/. ](\d\d?)[-/. ](\d{4}|\d\d)(?![\d:])", re.ASCII)
 _SERIAL = re.compile(r"[1-9]\d{4}(?:[.,]\d+)?|0[.,]\d{3,}", re.ASCII)
@@ -56,8 +57,11 @@ class DateReader:
 
     def read(self, cell: str, *, past: bool = False) -> Moment:
         """`past` puts a two-digit year before today, as for a birth."""
-        text = _plain(cell)
         try:
+            if _ISO.fullmatch(cell):
+                moment = datetime.fromisoformat(cell)
+                return Moment(moment.date(), moment.time(), moment.tzinfo)
+            text = _plain(cell)
             if _SERIAL.fullmatch(text):
                 return _from_serial(float(text.replace(",", ".")))
             # The space lets "10.30" be a time, as it is after a date.

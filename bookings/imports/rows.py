@@ -18,6 +18,7 @@ from bookings.scheduling.catalogue import Catalogue, Room, Service, Technician
 
 from . import values
 from .columns import Column, Matching, fold, spellings, vocabulary
+from .delimited import SEPARATORS
 from .moments import DateReader, Moment, Unreadable
 from .tables import Line
 
@@ -26,6 +27,7 @@ _FREE_TEXT = frozenset({Column.NAME, Column.FIRST_NAME, Column.LAST_NAME, Column
 _POSTCODE_AT_THE_END = re.compile(
     r"(.*[^\s,])[\s,]+(\d{4,5}(?:-\d{4})?|[A-Z]\d[A-Z] ?\d[A-Z]\d|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2})(?:[\s,]+(\D*))?"
 )
+_AROUND_AN_EMAIL = re.compile(r"^mailto:|^[^<]*<(?=.*>$)|>$")
 _COLUMN_OF_FIELD = {"line": Column.ADDRESS, "address": Column.ADDRESS}
 
 
@@ -201,11 +203,12 @@ class RowReader:
     def _contact(self, row: Row) -> Contact:
         if len(row.line.cells) > self.width:
             raise Invalid({"": _("This row has more cells than headings. Quote any value that holds the separator.")})
-        if re.search(r"\n.*[,;\t]", row.name + row[Column.PHONE] + row[Column.EMAIL]):
+        identity = row.name + row[Column.PHONE] + row[Column.EMAIL]
+        if "\n" in identity and any(separator in identity for separator in SEPARATORS):
             raise Invalid({"": _("A stray quotation mark joins this row to the following ones. Remove it.")})
         column = Column.PHONE if row[Column.PHONE] else Column.OTHER_PHONE
         phone = row.read(column, lambda cell: values.phone(cell, self.catalogue.country))
-        email = re.sub(r"^mailto:|^[^<]*<(?=.*>$)|>$", "", row[Column.EMAIL][:400])
+        email = _AROUND_AN_EMAIL.sub("", row[Column.EMAIL][:400])
         return Contact(row.name, phone or "", email, vocabulary("language").get(fold(row[Column.LANGUAGE]), ""))
 
     def _address(self, row: Row) -> PostalAddress | None:

@@ -36,9 +36,13 @@ class Table:
     read: Reader
 
     @property
+    def is_workbook(self) -> bool:
+        return self.read.func is workbooks.read_sheet
+
+    @property
     def width(self) -> int:
         """A longer line of a text file has a stray separator. In a workbook it only has a remark in the margin."""
-        return MOST_COLUMNS + 1 if self.read.func is workbooks.read_sheet else len(self.headings.cells)
+        return MOST_COLUMNS + 1 if self.is_workbook else len(self.headings.cells)
 
     def lines(self) -> Iterator[Line]:
         """Without empty rows, or the headings that a printed report repeats on each page."""

@@ -17,9 +17,8 @@ from .columns import fold, spellings, vocabulary
 from .moments import Unreadable
 
 _NOTHING = re.compile(r"[-–—?.]*|#?n/?a|n\.a\.|null|none|nan|nc|néant|aucune?|\\n", re.IGNORECASE)
+_DISGUISED = re.compile(r"""="(.*)"|'(.*)|(\d+)[.,]0""")
 _FIVE_DIGIT_POSTCODES = frozenset({"FR", "US", "DE", "ES", "IT", "FI", "MX"})
-# Words that stand where a reference does in the office's and the API's addresses.
-_ROUTES = frozenset({"add", "new", "export", "import", "swap", "rearrange", "search", "unpaid"})
 
 
 def is_nothing(cell: str) -> bool:
@@ -37,7 +36,8 @@ def word(cell: str, subject: str) -> str:
 
 def digits(cell: str) -> str:
     """Undoes what a spreadsheet does to a long number, and what people do to stop it."""
-    return re.sub(r"""^="(.*)"$|^'(.*)$|^(\d+)[.,]0+$""", r"\1\2\3", cell)
+    match = _DISGUISED.fullmatch(cell)
+    return "".join(match.groups("")) if match else cell
 
 
 def phone(cell: str, country: str) -> str:
@@ -46,8 +46,10 @@ def phone(cell: str, country: str) -> str:
         if len(match[2]) != int(match[3]):
             raise Unreadable(_("The spreadsheet rounded this number. Format the column as text, and type it again."))
         text = match[1] + match[2]
-    # A number cell drops a leading "0" or "+".
-    restored = (text, f"0{text}", f"+{text}") if text.isdigit() else (text,)
+    if not text.isdigit() or text.startswith("0"):
+        return text
+    # A number cell drops a leading "0", "00" or "+".
+    restored = (text, f"0{text}", f"+{text}")
     return next(filter(None, (parse_phone(each, country) for each in restored)), text)
 
 
@@ -60,16 +62,16 @@ def reference(cell: str) -> str:
     """As it can stand in a web address: "RDV 2024/12" becomes "RDV-2024-12"."""
     letters = "".join(c for c in unicodedata.normalize("NFKD", cell) if not unicodedata.combining(c))
     safe = re.sub(r"[^\w-]+", "-", letters).strip("-_") if not re.fullmatch(r"[^\W_][\w-]*", letters) else letters
-    return (safe.upper() if safe in _ROUTES else safe) or cell
+    return safe or cell
 
 
 def number(cell: str, country: str, *, most_decimals: int = 6) -> Decimal:
     text = re.sub(r"(?<=\d)[\s'’](?=\d{3}(?!\d))", "", cell.strip().removeprefix("+"))
     if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
         mark = text[-4]
-        if most_decimals >= 3 and mark in (".", _marks(country)[0]):
+        if most_decimals >= 3 and mark in (".", marks(country)[0]):
             return Decimal(text.replace(",", "."))
-        if mark != _marks(country)[1]:
+        if mark != marks(country)[1]:
             message = _("This can be read in two ways. Write %(large)s, or %(small)s.")
             raise Unreadable(message % {"large": text.replace(mark, ""), "small": text[:-1]})
         return Decimal(text.replace(mark, ""))
@@ -80,7 +82,7 @@ def number(cell: str, country: str, *, most_decimals: int = 6) -> Decimal:
 
 
 @cache
-def _marks(country: str) -> tuple[str, str]:
+def marks(country: str) -> tuple[str, str]:
     """The country's decimal mark, and its mark for thousands."""
     try:
         locale = Locale.parse(f"und_{country}")

@@ -9,18 +9,19 @@ from django.utils.translation import gettext as _
 
 from audit.export import json_lines
 from bookings.actors import OPERATOR
+from bookings.imports.accounting import export_payments
 from bookings.imports.exports import ALWAYS, Period, export_bookings, export_customers, record_export
 from bookings.management.businesses import business_named
 from bookings.scheduling.catalogue import Catalogue
 
 
 class Command(BaseCommand):
-    help = "Prints customers or bookings as CSV that imports again, or the audit trail as JSON Lines."
+    help = "Prints customers, bookings or payments as CSV, or the audit trail as JSON Lines."
     requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("slug")
-        parser.add_argument("subject", choices=["customers", "bookings", "audit"])
+        parser.add_argument("subject", choices=["customers", "bookings", "payments", "audit"])
         parser.add_argument("--from", dest="first", type=date.fromisoformat, metavar="DATE", help="the first local day")
         parser.add_argument("--to", dest="last", type=date.fromisoformat, metavar="DATE", help="the last local day")
 
@@ -39,8 +40,10 @@ class Command(BaseCommand):
 
 def _export(catalogue: Catalogue, subject: str, period: Period) -> Iterator[str]:
     if subject == "customers":
-        return export_customers(catalogue, OPERATOR)
+        return export_customers(catalogue, OPERATOR).csv()
     if subject == "bookings":
-        return export_bookings(catalogue, OPERATOR, period)
+        return export_bookings(catalogue, OPERATOR, period).csv()
+    if subject == "payments":
+        return export_payments(catalogue, OPERATOR, period).csv()
     record_export(catalogue.id, OPERATOR, "audit")
     return json_lines(catalogue.id)

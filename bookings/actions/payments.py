@@ -1,0 +1,126 @@
+"""Records money received for a booking, or given back. What is kept always lies between nothing and the price."""
+
+from datetime import date
+from decimal import Decimal
+
+from django.utils.translation import gettext as _
+
+from bookings import wording
+from bookings.actors import Actor
+from bookings.contacts import clean_notes, one_line
+from bookings.errors import Invalid, NotFound
+from bookings.models.payments import Payment
+from bookings.orders import HIGHEST_PRICE, check_day
+from bookings.queries.bookings import find_record
+from bookings.queries.payments import ZERO, Account, PaymentRecord, account_of, payment_record
+from bookings.scheduling.quotes import LineKind, Quote, round_money
+
+from .desk import Desk, locked_calendar
+from .receipts import Attempt
+
+
+def record_payment(
+    *,
+    business_id: int,
+    actor: Actor,
+    reference: str,
+    amount: Decimal,
+    method: str,
+    refund: bool = False,
+    received_on: date | None = None,
+    note: str = "",
+    idempotency_key: str = "",
+) -> PaymentRecord:
+    """`amount` is positive, for a refund too, and may be a part of the price. The day is today unless given."""
+    actor.require_staff()
+    with locked_calendar(business_id, actor) as desk:
+        account = account_of(find_record(desk.catalogue, reference))
+        attempt = Attempt(desk, idempotency_key, "pay", reference, amount, method, refund, received_on, note)
+        if attempt.receipt:
+            return next(each for each in account.payments if each.id == attempt.receipt.outcome["id"])
+        attempt.refuse_reuse()
+        if method not in Payment.Method.values:
+            raise Invalid({"method": _("Choose how the money was paid.")})
+        signed, quote = _signed_amount(desk, account, amount, refund), account.booking.quote
+        payment = Payment.objects.create(
+            booking_id=account.booking.id,
+            amount=signed,
+            tax=_tax_in(account, signed),
+            tax_percent=_tax_percent(quote),
+            currency=quote.currency,
+            method=method,
+            received_on=_checked_day(desk, received_on),
+            note=one_line(clean_notes(note, field="note", most=100)),
+        )
+        attempt.keep("payment", reference, {"id": payment.pk})
+        _announce(desk, "payment.refunded" if refund else "payment.recorded", account, payment)
+        return payment_record(payment)
+
+
+def void_payment(*, business_id: int, actor: Actor, payment_id: int) -> PaymentRecord:
+    """For an entry made by mistake, or a cheque that bounced. Voiding twice changes nothing."""
+    actor.require_staff()
+    with locked_calendar(business_id, actor) as desk:
+        payment = Payment.objects.filter(pk=payment_id).select_related("booking").first()
+        if payment is None:
+            raise NotFound
+        if payment.voided_at is None:
+            account = account_of(find_record(desk.catalogue, payment.booking.reference))
+            if account.kept < payment.amount:
+                raise Invalid({"payment": _("Some of this payment has been refunded. Void the refund first.")})
+            if account.payable < -payment.amount:
+                raise Invalid({"payment": _("More than the price would be paid. Void the later payment first.")})
+            payment.voided_at = desk.now
+            payment.save(update_fields=["voided_at"])
+            _announce(desk, "payment.voided", account, payment)
+        return payment_record(payment)
+
+
+def _signed_amount(desk: Desk, account: Account, amount: Decimal, refund: bool) -> Decimal:
+    currency = account.booking.quote.currency
+    if not (amount.is_finite() and 0 < amount < HIGHEST_PRICE):
+        raise Invalid({"amount": _("Enter an amount above zero.")})
+    if amount != (rounded := round_money(amount, currency)):
+        raise Invalid({"amount": _("This amount has too many decimals.")})
+    most = account.kept if refund else account.payable
+    if amount > most:
+        message = _("Only %(most)s can be refunded.") if refund else _("Only %(most)s is left to pay.")
+        raise Invalid({"amount": message % {"most": wording.money(desk.catalogue, most, currency)}})
+    return -rounded if refund else rounded
+
+
+def _checked_day(desk: Desk, day: date | None) -> date:
+    today = desk.catalogue.local_date(desk.now)
+    check_day(day or today, "received_on")
+    if day and day > today:
+        raise Invalid({"received_on": _("This day has not come yet.")})
+    return day or today
+
+
+def _tax_percent(quote: Quote) -> Decimal:
+    return next((line.figure for line in quote.lines if line.kind is LineKind.TAX and line.figure), ZERO)
+
+
+def _tax_in(account: Account, amount: Decimal) -> Decimal:
+    """A step of the rounded running total, so that the parts add up to the booking's own tax."""
+    quote = account.booking.quote
+    if any(line.kind is LineKind.ADJUSTMENT for line in quote.lines):
+        # A price that staff chose includes tax, and the tax line is still the catalogue price's.
+        whole = quote.price * _tax_percent(quote) / (100 + _tax_percent(quote))
+    else:
+        whole = sum((line.amount for line in quote.lines if line.kind is LineKind.TAX), ZERO)
+    so_far = round_money(whole * (account.kept + amount) / quote.price, quote.currency)
+    return so_far - sum(payment.tax for payment in account.standing)
+
+
+def _announce(desk: Desk, kind: str, account: Account, payment: Payment) -> None:
+    booking = account.booking
+    desk.emit(
+        kind,
+        payment.pk,
+        booking_id=booking.id,
+        reference=booking.reference,
+        customer_id=booking.contact.customer_id,
+        amount=payment.amount,
+        method=payment.method,
+    )

@@ -1,0 +1,1 @@
+"""Moving in and out: importing a file, and exporting."""

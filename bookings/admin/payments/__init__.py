@@ -1,0 +1,1 @@
+"""Money received: a booking's payments, the list of them all, and what is unpaid."""

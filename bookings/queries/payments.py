@@ -1,0 +1,88 @@
+"""What has been paid for a booking, and what is still owed. All of these need a scope."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any
+
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce
+
+from bookings.actors import Channel
+from bookings.models import Booking
+from bookings.models.payments import Payment
+from bookings.records import BookingRecord
+
+ZERO = Decimal(0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PaymentRecord:
+    id: int
+    amount: Decimal
+    tax: Decimal
+    method: Payment.Method
+    received_on: date
+    note: str
+    voided: bool
+
+
+@dataclass(frozen=True)
+class Account:
+    """One booking's money. `payments` includes refunds and voided entries."""
+
+    booking: BookingRecord
+    payments: tuple[PaymentRecord, ...]
+
+    @property
+    def standing(self) -> list[PaymentRecord]:
+        return [payment for payment in self.payments if not payment.voided]
+
+    @property
+    def kept(self) -> Decimal:
+        """Payments less refunds."""
+        return sum((payment.amount for payment in self.standing), ZERO)
+
+    @property
+    def owed(self) -> Decimal:
+        """A refund is money given back on purpose, so it is not owed again. Nor is a visit that did not happen."""
+        if self.booking.status in (Booking.Status.CANCELLED, Booking.Status.NO_SHOW):
+            return ZERO
+        return max(ZERO, self.booking.price - sum(each.amount for each in self.standing if each.amount > 0))
+
+    @property
+    def payable(self) -> Decimal:
+        return self.booking.price - self.kept
+
+
+def payment_record(row: Payment) -> PaymentRecord:
+    return PaymentRecord(
+        id=row.pk,
+        amount=row.amount,
+        tax=row.tax,
+        method=Payment.Method(row.method),
+        received_on=row.received_on,
+        note=row.note,
+        voided=row.voided_at is not None,
+    )
+
+
+def account_of(booking: BookingRecord) -> Account:
+    rows = Payment.objects.filter(booking_id=booking.id).order_by("received_on", "id")
+    return Account(booking, tuple(map(payment_record, rows)))
+
+
+def unpaid_bookings(now: datetime, *, with_imported_history: bool = False) -> QuerySet[Any]:
+    """Visits that are over and not paid in full, each with what is `owed`.
+
+    Those that were already over when they were imported are left out by default: they were settled elsewhere.
+    """
+    payments = Payment.objects.filter(booking=OuterRef("pk"), voided_at=None, amount__gt=0)
+    paid = Subquery(payments.values("booking").annotate(total=Sum("amount")).values("total"))
+    over = Booking.objects.filter(
+        Q(status=Booking.Status.COMPLETED) | Q(status=Booking.Status.CONFIRMED, end_at__lte=now)
+    )
+    if not with_imported_history:
+        over = over.exclude(channel=Channel.IMPORT, end_at__lt=F("created_at"))
+    money = Payment._meta.get_field("amount")
+    return over.annotate(owed=F("price") - Coalesce(paid, ZERO, output_field=money)).filter(owed__gt=0)
