@@ -18,7 +18,7 @@ def _cipher() -> MultiFernet:
     return MultiFernet([Fernet(base64.urlsafe_b64encode(key)) for key in keys])
 
 
-class EncryptedText(models.TextField):  # type: ignore[type-arg]
+class EncryptedText(models.TextField):
     """Encrypted under a key derived from SECRET_KEY, so a copy of the database alone gives nothing away.
 
     It cannot be searched, and no form shows it unless it declares a field of its own. A value written under
