@@ -30,10 +30,11 @@ _IN_A_TIMELINE = 15
 @admin.register(Entry, site=site)
 class EntryAdmin(OfficeAdmin):
     path = "audit"
-    menu = Menu(Section.RECORDS, "history", order=80)
+    menu = Menu(Section.RECORDS, "history", order=80, title=_("Audit trail"))
     list_filter = [KindFilter, ActorFilter, ChannelFilter, OverrideFilter]
     date_hierarchy = "at"
     search_fields = ["data__reference", "actor_name", "data__override__reason"]
+    search_help_text = _("Reference, member or reason")
     ordering = ["-at", "-number"]
     change_list_template = "office/audit/change_list.html"
 
@@ -114,8 +115,14 @@ def timeline_of_booking(request: OfficeRequest, booking: BookingRecord) -> Panel
 
 @site.customer_panel(order=90)
 def timeline_of_customer(request: OfficeRequest, customer: Customer) -> Panel | None:
-    entries = Entry.objects.filter(customer_id=customer.pk)
-    return _timeline(request, entries, f"customer_id={customer.pk}", with_reference=True)
+    """With the entries of the records merged into this one, which an append-only trail cannot pass on."""
+    ids, found = set[int](), {customer.pk}
+    while found := found - ids:
+        ids |= found
+        merges = Entry.objects.filter(kind="customer.merged", customer_id__in=found)
+        found = set(merges.values_list("data__duplicate_id", flat=True))
+    query = f"customer_id__in={','.join(map(str, sorted(ids)))}"
+    return _timeline(request, Entry.objects.filter(customer_id__in=ids), query, with_reference=True)
 
 
 def _timeline(request: OfficeRequest, entries: QuerySet[Entry], query: str, *, with_reference: bool) -> Panel | None:

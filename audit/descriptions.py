@@ -24,6 +24,8 @@ from .titles import CHANNELS, TITLES, VERBS
 
 _LABELS = {
     "booking_ids": gettext_lazy("bookings"),
+    "cause": gettext_lazy("cause"),
+    "count": pgettext_lazy("audit", "number"),
     "day": gettext_lazy("day"),
     "end": gettext_lazy("end"),
     "fields": gettext_lazy("fields"),
@@ -35,10 +37,12 @@ _LABELS = {
     "new_customers": gettext_lazy("new customers"),
     "phone": gettext_lazy("phone"),
     "price": gettext_lazy("price"),
+    "reason": gettext_lazy("reason"),
     "room": gettext_lazy("room"),
     "rules": gettext_lazy("rules set aside"),
     "service": gettext_lazy("service"),
     "start": gettext_lazy("start"),
+    "tool": gettext_lazy("tool"),
     "until": pgettext_lazy("audit", "until"),
 }
 _RULES = {
@@ -90,7 +94,7 @@ def actor_of(entry: Entry) -> str:
         case ActorKind.USER:
             return entry.actor_name or _("Former member")
         case ActorKind.API_KEY:
-            return f"{_('API key')} {entry.actor_name}".strip()
+            return (_("API key") + " " + entry.actor_name).strip()
     return "Créneau"
 
 

@@ -31,7 +31,7 @@ class Entry(TenantModel):
 
     class Meta:
         verbose_name = _("audit entry")
-        verbose_name_plural = _("audit trail")
+        verbose_name_plural = _("audit entries")
         indexes = [
             models.Index(fields=["business", "at"], name="entry_by_time"),
             models.Index(fields=["booking_id"], name="entry_by_booking", condition=Q(booking_id__isnull=False)),

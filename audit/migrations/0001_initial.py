@@ -47,7 +47,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name": "audit entry",
-                "verbose_name_plural": "audit trail",
+                "verbose_name_plural": "audit entries",
                 "indexes": [
                     models.Index(fields=["business", "at"], name="entry_by_time"),
                     models.Index(

@@ -51,7 +51,9 @@ class Letter:
 
     def sms(self, *, mention_stop: bool = False) -> str:
         text = fill(self.phrases.sms, self._values())
-        return (f"{text}\n{_('Reply STOP to get no more SMS.')}" if mention_stop else text).translate(_FOR_SMS)
+        if mention_stop:
+            text += "\n" + _("Reply STOP to get no more SMS.")
+        return text.translate(_FOR_SMS)
 
     def without_code(self) -> "Letter":
         """The copy that is stored, which staff can read."""

@@ -49,12 +49,19 @@ def _message_for(event: Event) -> Message:
         key=key,
         kind=kind,
         customer_id=data.get("customer_id"),
-        sequence=data.get("sequence", 0),
+        sequence=data["sequence"] if "sequence" in data else _sequence_now(event),
         due_at=event.at,
         visit_at=start and datetime.fromisoformat(start),
         awaited=asked_for or kind in (Kind.ON_THE_WAY, Kind.CODE),
         **{_COLUMNS[event.kind.partition(".")[0]]: event.subject_id},
     )
+
+
+def _sequence_now(event: Event) -> int:
+    """Otherwise an earlier move would pass for a later one, and a recap that was asked for would be skipped."""
+    if event.kind != "booking.recap_requested":
+        return 0
+    return Booking.objects.values_list("sequence", flat=True).get(pk=event.subject_id or 0)
 
 
 def _tell(work: Work) -> None:

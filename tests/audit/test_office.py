@@ -8,6 +8,7 @@ from django.utils import translation
 
 from audit.descriptions import describe
 from bookings.actions.importing import ImportedBooking, import_bookings
+from bookings.actions.merging import merge_customers
 from bookings.actions.reschedule import reschedule
 from bookings.actors import OPERATOR, WORKER, Actor, ActorKind, Channel
 from bookings.models import Booking
@@ -127,6 +128,17 @@ def test_a_booking_and_its_customer_each_show_their_own_timeline(clinic, moved, 
         text = office.get(page).text
         assert (text.count("Booking made"), text.count("Booking changed")) == (1, 1)
     assert "Booking changed" not in office.get(reverse("admin:booking", args=[other.reference])).text
+
+
+def test_a_customers_timeline_takes_in_a_merged_record(clinic, moved, trail):
+    kept = book_at(clinic, "2027-03-05 10:00", contact=BRUNO).contact.customer_id
+    merge_customers(business_id=clinic.id, actor=OPERATOR, keep_id=kept, duplicate_id=moved.contact.customer_id)
+    trail(clinic)
+    owner = office_client(clinic)
+
+    assert "Booking changed" in owner.get(reverse("admin:customer", args=[kept])).text
+    everything = owner.get(reverse(LIST), {"customer_id__in": f"{kept},{moved.contact.customer_id}"})
+    assert everything.context["cl"].result_count == 4
 
 
 def test_an_imported_bookings_timeline_begins_with_the_import(clinic, trail):

@@ -56,12 +56,13 @@ class MessageAdmin(OfficeAdmin):
     menu = Menu(Section.CUSTOMERS, "mail", order=60)
     list_filter = [StatusFilter, "kind", "channel"]
     search_fields = ["recipient_name", "recipient", "booking__reference"]
+    search_help_text = _("Name, e-mail address or reference")
     ordering = ["-due_at", "-id"]
 
     def get_list_display(self, request: OfficeRequest) -> list[Any]:
         @admin.display(description=_("When"), ordering="due_at")
         def moment(message: Message) -> str:
-            return when(message.sent_at or message.due_at, request.catalogue)
+            return when(message.due_at, request.catalogue)
 
         @admin.display(description=_("recipient"))
         def to(message: Message) -> str:
@@ -128,6 +129,7 @@ class OptOutAdmin(OfficeAdmin):
     list_display = ["phone", "created_at"]
     fields = ["phone"]
     search_fields = ["phone"]
+    search_help_text = _("phone")
     ordering = ["-created_at"]
 
     def has_add_permission(self, request: OfficeRequest, obj: Any = None) -> bool:

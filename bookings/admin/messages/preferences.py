@@ -10,6 +10,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.decorators import method_decorator
+from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.generic.edit import FormMixin
@@ -149,7 +150,7 @@ class TwilioForm(forms.ModelForm):  # type: ignore[type-arg]
 class Twilio(RowPage):
     path = "message-settings/twilio/"
     name = "twilio_account"
-    title = _("Twilio account")
+    title = capfirst(_("Twilio account"))
     template_name = "office/messages/twilio.html"
     form_class = TwilioForm
     subject = "twilio_account"

@@ -116,6 +116,16 @@ def test_a_silent_booking_sends_nothing_until_its_recap_is_asked_for(clinic, smt
     assert ["vendredi 5 mars" in mail["Subject"] for mail in smtp.received] == [True]
 
 
+def test_a_recap_asked_for_after_a_move_is_sent(clinic, smtp):
+    booking = move(clinic, book_at(clinic, THURSDAY, notify=False), FRIDAY)
+    run_due_jobs()
+    with scope(clinic.id):
+        emit("booking.recap_requested", booking.id, CUSTOMER)
+    run_due_jobs()
+
+    assert [(message.kind, message.status) for message in messages(clinic)] == [("change", "sent"), ("recap", "sent")]
+
+
 def test_users_text_adds_no_header_calendar_line_or_markup(smtp):
     line_breaks = "\r\nBcc: spy@example.com\r\nBEGIN:VALARM"
     business = workshop(name='Vite, "Bien" <x@example.com>; Fait', service={"name": "Visit\nATTENDEE:mailto:x@y.z"})

@@ -57,6 +57,15 @@ def test_a_customer_with_only_a_mobile_gets_an_sms_from_the_businesss_account(cl
     assert (stored.status, stored.provider_id, stored.body) == ("sent", recap["MessageSid"], recap["Body"])
 
 
+def test_a_french_sms_is_wholly_french_and_keeps_to_the_cheap_alphabet(clinic, twilio):
+    book_at(clinic, THURSDAY, contact=replace(CHLOE, language="fr"))
+    run_due_jobs()
+
+    text = twilio.messages[0]["Body"]
+    assert "Répondez STOP" in text
+    assert {letter for letter in text if not letter.isascii()} <= set("éèàù")
+
+
 def test_with_no_provider_the_text_is_kept_for_the_office(cleaners, twilio):
     book_at(cleaners, "2027-03-04 10:00", contact=CHLOE)
     run_due_jobs()
