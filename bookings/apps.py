@@ -9,9 +9,10 @@ class BookingsConfig(AppConfig):
     def ready(self) -> None:
         from .actions import holds, series, waitlist
         from .calendars import outside
+        from .imports import uploads
         from .messaging import subscribers as messages
         from .outbox import subscribe
         from .webhooks import delivery as webhooks
 
-        subscribe(holds.EXPIRY, series.EXTENSION, waitlist.OFFERS)
+        subscribe(holds.EXPIRY, series.EXTENSION, waitlist.OFFERS, uploads.STEPS, uploads.EXPIRY)
         subscribe(*messages.ALL, outside.REFRESH, webhooks.FAN_OUT, webhooks.SENDING)
