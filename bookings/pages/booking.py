@@ -34,6 +34,7 @@ def booking_page(site: Site) -> HttpResponse:
     try:
         outcome = _act(journey, here)
     except IdempotencyMismatch:
+        journey.draft.forget("idempotency_key")
         message = _("You have already sent this form, and that request stands. Send it again only to make another.")
         return show(journey, here, NotBookable(message))
     except Problem as problem:

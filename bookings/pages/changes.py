@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from bookings.actions.cancel import cancel
 from bookings.actions.reschedule import reschedule
 from bookings.actions.series_changes import cancel_following, move_following
-from bookings.errors import NotFound, Problem, SeriesClash, SlotTaken
+from bookings.errors import IdempotencyMismatch, NotFound, Problem, SeriesClash, SlotTaken, TermsChanged
 from bookings.models import Booking
 from bookings.orders import Move
 from bookings.queries.bookings import get_booking_by_token
@@ -81,7 +81,7 @@ def move_page(site: Site, reference: str, token: str, visit: str = "") -> HttpRe
     draft = change.draft
     verb, argument = draft.command
     if verb == "slot":
-        draft.forget("exceptions.")
+        draft.forget("exceptions.", "idempotency_key")
         draft["start"] = argument
     start = read_instant(draft["start"])
     if start and verb == "confirm":
@@ -95,6 +95,8 @@ def move_page(site: Site, reference: str, token: str, visit: str = "") -> HttpRe
 def _pick_time(change: Change, problem: Problem | None = None) -> HttpResponse:
     catalogue, record = change.site.catalogue, change.record
     window = record.arrival_window_minutes
+    if not change.draft["month"]:
+        change.draft["day"] = change.draft["day"] or catalogue.local_date(record.start).isoformat()
     try:
         picker = build_picker(catalogue, change.move, CUSTOMER, change.draft, window)
     except Problem as refusal:
@@ -142,6 +144,8 @@ def _move(change: Change, start: datetime) -> HttpResponse:
             )
     except SeriesClash as clash:
         return _ask_to_move(change, start, clash)
+    except IdempotencyMismatch:
+        return _pick_time(change, TermsChanged())
     except SlotTaken:
         return _pick_time(change, SlotTaken(_("Sorry, that time has just been taken. Your booking has not changed.")))
     except Problem as problem:

@@ -47,6 +47,7 @@ def render_form(
     **context: object,
 ) -> HttpResponse:
     """Shows each group of fields filled in from the draft, and carries the rest of the draft hidden."""
+    draft["idempotency_key"] = draft["idempotency_key"] or new_secret()
     errors = problem.errors if isinstance(problem, Invalid) else {}
     filled = {
         group: [replace(each, values=draft.all(each.name), error=errors.get(each.name, "")) for each in fields]
@@ -57,7 +58,6 @@ def render_form(
         "fields": filled,
         "faulty": [field for field in shown if field.error],
         "carried": list(draft.carried(shown={field.name for field in shown})),
-        "idempotency_key": new_secret(),
         "path": site.request.path,
         "focus": "problem" if problem else _focus_after(draft.command[0]),
     }

@@ -117,6 +117,8 @@ class Journey:
         try:
             quote = get_quote(self.catalogue.id, order, actor=self.actor, recurrence=self.recurrence)
         except Invalid as invalid:
+            unanswered = [name for name in invalid.errors if name.startswith("answers.") and not self.draft[name]]
+            errors |= dict.fromkeys(unanswered, _("Please answer this question."))
             raise Invalid(invalid.errors | errors) from None
         except NotBookable as refusal:
             if refusal.reason != Rule.AREA:

@@ -8,6 +8,7 @@ from django.http import HttpResponse
 from django.utils import timezone
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from bookings import wording
 from bookings.errors import Problem
@@ -25,7 +26,7 @@ from .identity import identity_fields
 from .journey import Journey, Step, step_that_mends
 from .picker import build_picker
 from .summary import change_policy, dated
-from .wish_form import wish_fields
+from .wish_form import suggest_days, wish_fields
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ def _render(
         labels = {
             Step.SERVICE: _("Service"),
             Step.IDENTITY: _("Code"),
-            Step.NEEDS: _("Your request"),
+            Step.NEEDS: pgettext("step", "Request"),
             Step.WHEN: _("Time"),
             Step.DATES: _("Dates"),
             Step.DETAILS: _("Your details"),
@@ -182,6 +183,7 @@ def _details(journey: Journey, problem: Problem | None) -> HttpResponse:
 
 def _waitlist(journey: Journey, problem: Problem | None) -> HttpResponse:
     journey.draft.forget("recurrence.")
+    suggest_days(journey.catalogue, journey.draft)
     groups = {
         "wish": wish_fields(journey.catalogue, journey.service),
         "contact": order_form.contact_fields(email_required=True),

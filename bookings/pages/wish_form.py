@@ -7,6 +7,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from bookings import wording
+from bookings.actions.waitlist import DEFAULT_WAIT
 from bookings.errors import Invalid
 from bookings.scheduling.catalogue import Catalogue, Service
 from bookings.scheduling.wishes import Wish
@@ -22,17 +23,19 @@ PARTS_OF_DAY = {
 }
 
 
+def suggest_days(catalogue: Catalogue, draft: Draft) -> None:
+    today = catalogue.local_date(timezone.now())
+    for name, day in {"wish.from": today, "wish.to": today + DEFAULT_WAIT}.items():
+        draft[name] = draft[name] or day.isoformat()
+
+
 def wish_fields(catalogue: Catalogue, service: Service) -> list[Field]:
     from_today = {"min": catalogue.local_date(timezone.now()).isoformat()}
     days = weekday_choices(catalogue, working_days(catalogue, service))
     labels = {"": _("Any time"), "morning": _("Morning"), "afternoon": _("Afternoon"), "evening": _("Evening")}
     return [
-        Field(
-            "wish.from", _("First day"), "date", hint=_("Today, if left empty"), attributes=from_today, layout="half"
-        ),
-        Field(
-            "wish.to", _("Last day"), "date", hint=_("30 days on, if left empty"), attributes=from_today, layout="half"
-        ),
+        Field("wish.from", _("First day"), "date", attributes=from_today, layout="half"),
+        Field("wish.to", _("Last day"), "date", attributes=from_today, layout="half"),
         Field(
             "wish.weekdays", _("Days that suit you"), "checkbox", days, _("Any day, if none is ticked"), layout="chips"
         ),

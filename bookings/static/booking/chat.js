@@ -37,6 +37,7 @@ function showTurn(turn) {
   // Redrawing the same buttons at each poll would take the keyboard's focus from them.
   if (shownTurn === JSON.stringify(turn)) return;
   shownTurn = JSON.stringify(turn);
+  options.lang = turn.language;
   options.replaceChildren(
     ...turn.options.map(({ action, label, start }) => {
       const button = element("button", start ? "slot" : "", label);
@@ -49,9 +50,8 @@ function showTurn(turn) {
   input.placeholder = input.dataset[turn.expects] ?? input.dataset.anything;
   byId("handed-over").hidden = !turn.handed_off;
 
-  const { reference, token } = turn.booking ?? {};
-  byId("receipt").hidden = !token;
-  if (token) byId("receipt").firstChild.href = `${page.bookingPage}booking/${reference}/${token}/${page.query}`;
+  byId("receipt").hidden = !turn.booking;
+  if (turn.booking) byId("receipt").firstChild.href = new URL(turn.booking.manage_url).pathname + location.search;
   if (document.activeElement === thread && !turn.options.length) input.focus();
 }
 
@@ -59,7 +59,7 @@ async function catchUp() {
   const { results, turn } = await conversation.news();
   for (const message of results) {
     if (echo && message.from === "customer") echo = null;
-    else addMessage(message);
+    else addMessage(message).lang = turn.language;
   }
   if (!conversation.pending) showTurn(turn);
   if (results.length) thread.scrollTop = thread.scrollHeight;
