@@ -36,6 +36,14 @@
     });
   }
 
+  function withStorage(use) {
+    try {
+      use(sessionStorage);
+    } catch {
+      // The chat still works, and starts afresh on the next page.
+    }
+  }
+
   function showBookingPage() {
     const frame = frameOf("", words.booking, { width: "100%", height: "720px" });
     listenTo(frame, ({ height, turned }) => {
@@ -73,7 +81,11 @@
       button.setAttribute("aria-expanded", open);
     }
     button.addEventListener("click", () => setOpen(button.getAttribute("aria-expanded") === "false"));
-    listenTo(frame, ({ escaped }) => {
+    // Where the browser refuses the frame any storage, this site's tab remembers the conversation for it.
+    const memory = `creneau:${home.pathname}`;
+    withStorage((storage) => (frame.name = storage.getItem(memory) ?? ""));
+    listenTo(frame, ({ keep, escaped }) => {
+      if (keep) withStorage((storage) => storage.setItem(memory, keep));
       if (!escaped) return;
       setOpen(false);
       button.focus();

@@ -1,8 +1,13 @@
 import pytest
 from playwright.sync_api import expect
 
+from agent.conversations.staff import reply_as_staff
+from agent.models import Conversation
+from bookings.links import private_path
+from bookings.tenancy import scope
 from tests.bookings.pages.tab import bookings_of
 from tests.browser.test_booking_page import serious_findings, weight
+from tests.cast import STAFF
 
 pytestmark = pytest.mark.usefixtures("clock", "transactional_db")
 
@@ -14,8 +19,8 @@ def settle(chat):
 
 def say(chat, text):
     settle(chat)
-    chat.get_by_label("Your message").fill(text)
-    chat.get_by_role("button", name="Send").click()
+    chat.get_by_role("textbox").fill(text)
+    chat.get_by_role("textbox").press("Enter")
     settle(chat)
 
 
@@ -41,6 +46,7 @@ def test_a_customer_books_by_chat_across_a_reload(page, live_server, clinic):
 
     [booking] = bookings_of(clinic)
     expect(page.get_by_role("log")).to_contain_text(booking.reference)
+    expect(page.get_by_role("link", name="See my booking")).to_have_attribute("href", private_path(clinic, booking))
     assert page.context.cookies() == []
 
 
@@ -60,3 +66,15 @@ def test_a_message_whose_reply_was_lost_is_said_once_and_stays_text(page, live_s
     expect(page.locator(".message.customer")).to_contain_text("<img src=x> osteopathy")
     page.get_by_role("button", name="Start afresh").click()
     expect(page.locator(".message")).to_have_count(1)
+
+
+def test_a_reply_from_staff_appears_by_itself_after_a_hand_over(page, live_server, clinic):
+    page.goto(f"{live_server.url}/tilleuls/chat/")
+    say(page, "I want to talk to a person")
+    expect(page.get_by_text("passed to our team. Their reply will appear here")).to_be_visible()
+    with scope(clinic.id):
+        conversation_id = Conversation.objects.get().public_id
+
+    reply_as_staff(business_id=clinic.id, actor=STAFF, conversation_id=conversation_id, text="Léa <b>here</b>")
+
+    expect(page.locator(".message.staff")).to_have_text("Cabinet des Tilleuls Léa <b>here</b>")

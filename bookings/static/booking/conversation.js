@@ -86,12 +86,13 @@ export class Conversation {
     throw new Refusal(response && !response.ok ? response.status : 0, data?.detail);
   }
 
-  // Some browsers refuse storage to a frame. Its history entry is always there, and survives a reload.
+  // A browser that blocks cookies refuses storage too. A tab still has its history entry. A frame has its name,
+  // which the site around it keeps and gives back; only allowed sites can be there.
   #recall() {
     try {
       return JSON.parse(localStorage.getItem(this.route));
     } catch {
-      return history.state;
+      return parent === window ? history.state : JSON.parse(window.name.startsWith("{") ? window.name : "null");
     }
   }
 
@@ -100,7 +101,9 @@ export class Conversation {
     try {
       localStorage.setItem(this.route, JSON.stringify(this.state));
     } catch {
-      history.replaceState(this.state, "");
+      if (parent === window) return history.replaceState(this.state, "");
+      window.name = JSON.stringify(this.state);
+      parent.postMessage({ keep: window.name }, "*");
     }
   }
 }

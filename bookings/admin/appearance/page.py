@@ -16,7 +16,7 @@ from bookings.models.appearance import Appearance, validate_sites
 from bookings.outbox import emit
 from bookings.tenancy import scope
 
-from .frame import OWNERS, FormPage, Menu, Section, site
+from bookings.admin.frame import OWNERS, FormPage, Menu, Section, site
 from .logos import redraw_logo
 
 

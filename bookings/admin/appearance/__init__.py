@@ -1,0 +1,1 @@
+"""The logo, the colour and the allowed sites of the customer pages."""
