@@ -12,11 +12,10 @@ from django.utils.translation import pgettext
 
 from bookings import wording
 from bookings.errors import Problem
-from bookings.orders import Order
-from bookings.queries.availability import get_quote
 from bookings.queries.series import Schedule, preview_series
 from bookings.records import SeriesPreview
-from bookings.scheduling.catalogue import Audience, Service
+from bookings.scheduling.catalogue import Audience, Catalogue, Service
+from bookings.scheduling.quotes import quote
 from bookings.scheduling.recurrence import Recurrence
 
 from . import order_form, series_form
@@ -55,6 +54,7 @@ def show(journey: Journey, step: Step, problem: Problem | None = None) -> HttpRe
 
 
 def _reachable(journey: Journey, step: Step) -> Step:
+    """Nothing passes a code that is still due. A step that this service does not need gives way to the next."""
     steps = journey.steps
     if Step.IDENTITY in steps:
         return Step.IDENTITY
@@ -86,21 +86,19 @@ def _render(
 
 
 def _service(journey: Journey, problem: Problem | None) -> HttpResponse:
-    cards = [_card(journey, service) for service in journey.catalogue.public_services]
+    cards = [_card(journey.catalogue, service) for service in journey.catalogue.public_services]
     return _render(journey, Step.SERVICE, {}, problem, services=cards)
 
 
-def _card(journey: Journey, service: Service) -> ServiceCard:
-    catalogue = journey.catalogue
-    least = {each.key: each.min for each in service.questions if each.min is not None}
-    quote = get_quote(catalogue.id, Order(service.key, least), actor=journey.actor, partial=True)
+def _card(catalogue: Catalogue, service: Service) -> ServiceCard:
+    least = quote(catalogue, service, {each.key: float(each.min) for each in service.questions if each.min is not None})
     priced = any(each.price_each or each.options for each in service.questions)
     return ServiceCard(
         key=service.key,
         name=wording.text(service.name),
         description=wording.text(service.description),
-        duration=wording.duration(quote.minutes),
-        price=wording.money(catalogue, quote.price),
+        duration=wording.duration(least.minutes),
+        price=wording.money(catalogue, least.price),
         varies=priced or (service.at_customer and bool(catalogue.travel.fee_per_km)),
         at_customer=service.at_customer,
         for_customers=service.audience is Audience.EXISTING_CUSTOMERS,
@@ -159,7 +157,7 @@ def _dates(journey: Journey, problem: Problem | None) -> HttpResponse:
 
 
 def _details(journey: Journey, problem: Problem | None) -> HttpResponse:
-    catalogue, quote, start = journey.catalogue, journey.quote(), journey.start
+    catalogue, firm, start = journey.catalogue, journey.quote(), journey.start
     held_until = read_instant(journey.draft["held_until"]) or timezone.now()
     held_seconds = max(0, int((held_until - timezone.now()).total_seconds()))
     exceptions = series_form.read_exceptions(journey.draft) if journey.recurrence else {}
@@ -169,8 +167,8 @@ def _details(journey: Journey, problem: Problem | None) -> HttpResponse:
         Step.DETAILS,
         {"contact": order_form.contact_fields()},
         problem,
-        summary=journey.summary(quote, start),
-        terms={"price": f"{quote.price:f}", "minutes": str(quote.minutes)},
+        summary=journey.summary(firm, start),
+        terms={"price": f"{firm.price:f}", "minutes": str(firm.minutes)},
         held_seconds=held_seconds,
         held_minutes=math.ceil(held_seconds / 60),
         exceptions=[

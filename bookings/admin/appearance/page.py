@@ -11,12 +11,12 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
+from bookings.admin.frame import OWNERS, FormPage, Menu, Section, site
 from bookings.links import booking_page_url
 from bookings.models.appearance import Appearance, validate_sites
 from bookings.outbox import emit
 from bookings.tenancy import scope
 
-from bookings.admin.frame import OWNERS, FormPage, Menu, Section, site
 from .logos import redraw_logo
 
 

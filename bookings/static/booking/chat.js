@@ -164,5 +164,7 @@ byId("restart").addEventListener("click", () => {
   proceed();
 });
 
+// A phone's keyboard shrinks the thread, which would hide the latest message.
+new ResizeObserver(() => (thread.scrollTop = thread.scrollHeight)).observe(thread);
 document.addEventListener("visibilitychange", poll);
 proceed();

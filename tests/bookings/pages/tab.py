@@ -39,7 +39,7 @@ class Document(HTMLParser):
         name, value = attrs.get("name"), attrs.get("value", "")
         if tag == "form":
             self.form = self.main_form if attrs.get("id") == "form" else Form()
-            self.form.action = attrs["action"] if "action" in attrs else ""
+            self.form.action = attrs.get("action", "")
         elif tag == "a":
             self.links.append(attrs.get("href", ""))
         elif tag == "button" and name and "disabled" not in attrs:

@@ -54,7 +54,12 @@ def test_every_fault_of_the_answers_and_the_address_is_named_at_once():
     tab = Tab("/brightside/?service=home").fill({"answers.area": "5", "answers.extras": "oven"}).press("step:when")
 
     assert (tab.status, tab.step) == (400, "needs")
-    for message in ("from 200 to 4,000", "Please answer this question.", "Enter the street address.", "Enter the postcode."):
+    for message in (
+        "from 200 to 4,000",
+        "Please answer this question.",
+        "Enter the street address.",
+        "Enter the postcode.",
+    ):
         assert message in tab.text
     assert tab.values["answers.extras"] == ["oven"]
 
@@ -206,9 +211,7 @@ def test_a_service_for_existing_customers_needs_their_code():
     assert len(bookings_of(business)) == 2
 
 
-@pytest.mark.parametrize(
-    "junk", ["\x00", "9" * 5000, "nan", "1971-01-01T00:00+23:00"]
-)
+@pytest.mark.parametrize("junk", ["\x00", "9" * 5000, "nan", "1971-01-01T00:00+23:00"])
 def test_junk_in_any_field_never_breaks_the_page(cleaners, junk):
     tab = Tab("/brightside/?service=home").fill(HOME).press("step:when").pick(cleaners, "2027-03-04 09:00")
     whole = tab.values | {"recurrence.every": "1w", "customer.name": "Ada", "customer.email": "ada@example.com"}
