@@ -16,6 +16,8 @@ from bookings.queries.bookings import records
 from .frame import DESK, EVERY_ROLE, Menu, OfficeRequest, Page, Section, site
 from .frame.dates import on_day
 
+LOADED_IN_BULK = (Channel.IMPORT, Channel.COMMAND)
+
 
 @site.page
 class Home(Page):
@@ -52,7 +54,7 @@ class Home(Page):
             completed=sum(visit.status == Booking.Status.COMPLETED for visit in visits),
             minutes=sum(visit.quote.minutes for visit in kept),
             value=sum((visit.price for visit in kept), Decimal(0)),
-            taken=booked.filter(on_day(catalogue, today, "created_at")).exclude(channel=Channel.IMPORT).count(),
+            taken=booked.filter(on_day(catalogue, today, "created_at")).exclude(channel__in=LOADED_IN_BULK).count(),
             attention=sorted(attention, key=lambda item: not item.urgent),
             panels=site.home_panel.rendered(request),
         )

@@ -102,6 +102,7 @@ class PartAdmin(CatalogueAdmin):
     form = PartForm
     delete_confirmation_template = "office/catalogue/delete.html"
     sortable_by = ()
+    compact_rows = True
 
     @admin.display(description=_("status"))
     def state(self, row: Any) -> str:

@@ -63,6 +63,7 @@ class CustomerAdmin(OfficeAdmin):
     menu = Menu(Section.CUSTOMERS, "group", order=10)
     add_title = _("New customer")
     form = CustomerForm
+    compact_rows = True
     inlines = [AddressInline]
     fields = ["name", "phone", "email", "language", "preferred_channel", "birth_date", "notes", "blocked"]
     list_filter = ["blocked"]

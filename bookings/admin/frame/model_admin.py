@@ -79,6 +79,8 @@ class OfficeAdmin(OfficeFields, unfold.ModelAdmin):  # type: ignore[misc]
     roles: ClassVar[Collection[str]] = DESK
     menu: ClassVar[Menu | None] = None
     add_title: Any = ""
+    # On a phone, shows a row's cells without their headings.
+    compact_rows = False
     list_per_page = 50
     show_full_result_count = False
     warn_unsaved_form = True

@@ -38,7 +38,8 @@ class Absences(Page):
     template_name = "office/planning/absences.html"
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        time_off, now = TimeOff.objects.select_related("technician"), timezone.now()
+        # Busy time from outside calendars has a page of its own.
+        time_off, now = TimeOff.objects.filter(outside=None).select_related("technician"), timezone.now()
         extra = ExtraHours.objects.filter(day__gte=timezone.localdate()).select_related("technician")
         return super().get_context_data(
             time_off=[

@@ -100,6 +100,7 @@ class ServiceFilter(admin.SimpleListFilter):
 class BookingAdmin(ListAdmin):
     menu = Menu(Section.CALENDAR, "event_note", order=10)
     change_list_template = "office/booking/list.html"
+    compact_rows = True
     list_filter = [PeriodFilter, "status", TechnicianFilter, ServiceFilter, "late"]
     search_fields = ["reference"]
     search_help_text = _("Name, phone, e-mail or reference")

@@ -44,6 +44,7 @@ from .listing import search_agreements
 class SeriesAdmin(ListAdmin):
     menu = Menu(Section.CALENDAR, "event_repeat", order=20)
     change_list_template = "office/booking/list.html"
+    compact_rows = True
     search_fields = ["reference"]
     search_help_text = _("Name, phone, e-mail or reference")
 

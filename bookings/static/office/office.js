@@ -25,3 +25,8 @@ document.addEventListener("change", ({ target }) => {
   // A year being typed passes through 0002, 0020 and 0202.
   if (target.matches("[data-submit]") && !target.value.startsWith("0")) target.form.requestSubmit();
 });
+
+// Alpine keeps the page hidden until it has started.
+document.addEventListener("alpine:initialized", () =>
+  requestAnimationFrame(() => document.querySelector(".o-menu [aria-current]")?.scrollIntoView({ block: "nearest" })),
+);
