@@ -5,26 +5,29 @@ one business's "Customized Time Zone" would be applied to another's.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import cache
 from itertools import islice, takewhile
 from typing import Any
 from zoneinfo import ZoneInfo
 
-import recurring_ical_events
+import x_wr_timezone
 from dateutil.rrule import rrulestr
 from icalendar import Calendar
+from recurring_ical_events import EventAdapter, Series
 
 from bookings.isolation import serve
 
 from .outline import Part, Unreadable, outline
 from .zones import zone_named
 
-MOST_OCCURRENCES = 20_000
+MOST_OCCURRENCES = 10_000
 
 _ZONE_PARAMETER = re.compile(r';TZID=("[^"]*"|\([^)]*\)[^;:]*|[^;:]*)', re.IGNORECASE)
 _MANY_A_DAY = re.compile(r"FREQ=(SECONDLY|MINUTELY)|BY(SECOND|MINUTE)=\d+,")
+_SEVERAL_A_DAY = re.compile(r"FREQ=(SECONDLY|MINUTELY|HOURLY)|BY(SECOND|MINUTE|HOUR)=\d+,")
 # Wider than any difference between an event's zone and the business's.
 _MARGIN = timedelta(days=2)
 
@@ -97,22 +100,56 @@ def _name_zones(calendar: Part, local: str) -> str:
 
 
 def _spans(calendar: Any, since: date, until: date, local: ZoneInfo) -> Iterator[tuple[float, float]]:
-    for event in calendar.events:
-        if event.errors:
-            raise Unreadable("malformed_event", " ".join(filter(None, event.errors[0])))
+    if errors := [error for event in calendar.events for error in event.errors]:
+        raise Unreadable("malformed_event", " ".join(filter(None, errors[0])))
+    by_uid = defaultdict(list)
+    for event in x_wr_timezone.to_standard(calendar).events:
+        by_uid[event.get("UID") or id(event)].append(event)
         for rule in event.rrules:
             _mend_until(rule, event["DTSTART"].dt, local)
             _refuse_a_flood(rule.to_ical().decode(), event["DTSTART"].dt, until)
-    for series in recurring_ical_events.of(calendar).series:
-        for occurrence in series.between(since, until):
-            event = occurrence.as_component(keep_recurrence_attributes=False)
-            if _blocks(event.get("STATUS", ""), event.get("TRANSP", "")):
-                yield _span(occurrence.start, occurrence.end, local)
+    for events in by_uid.values():
+        yield from _series_spans(events, since, until, local)
     for listing in calendar.walk("VFREEBUSY"):
-        periods = listing.get("FREEBUSY", [])
-        for period in periods if isinstance(periods, list) else [periods]:
+        for period in _listed(listing, "FREEBUSY"):
             if period.params.get("FBTYPE", "").upper() != "FREE":
                 yield _span(period.start, period.end, local)
+
+
+def _series_spans(events: list[Any], since: date, until: date, local: ZoneInfo) -> Iterator[tuple[float, float]]:
+    frequent = (one for one in events for rule in one.rrules if _SEVERAL_A_DAY.search(rule.to_ical().decode()))
+    if zone := next((getattr(event["DTSTART"].dt, "tzinfo", None) for event in frequent), None):
+        _to_wall_time(events, zone)
+    all_block = all(map(_event_blocks, events))
+    for occurrence in Series([EventAdapter(event) for event in events]).between(since, until):
+        if all_block or _event_blocks(occurrence.as_component(keep_recurrence_attributes=False)):
+            yield _span(occurrence.start, occurrence.end, zone or local)
+
+
+def _event_blocks(event: Any) -> bool:
+    return _blocks(event.get("STATUS", ""), event.get("TRANSP", ""))
+
+
+def _to_wall_time(events: list[Any], zone: tzinfo) -> None:
+    """The library knows a date by both its wall time and its UTC time, so excluding 10:00+02:00 also drops 08:00."""
+
+    def wall(moment: Any) -> Any:
+        return moment.astimezone(zone).replace(tzinfo=None) if getattr(moment, "tzinfo", None) else moment
+
+    for event in events:
+        for name in ("DTSTART", "DTEND", "RECURRENCE-ID", "EXDATE", "RDATE"):
+            for given in _listed(event, name):
+                for value in getattr(given, "dts", [given]):
+                    value.dt = tuple(map(wall, value.dt)) if isinstance(value.dt, tuple) else wall(value.dt)
+                    value.params.pop("TZID", None)
+        for rule in event.rrules:
+            if "UNTIL" in rule:
+                rule["UNTIL"] = [wall(moment) for moment in rule["UNTIL"]]
+
+
+def _listed(component: Any, name: str) -> list[Any]:
+    given = component.get(name, [])
+    return given if isinstance(given, list) else [given]
 
 
 def _mend_until(rule: Any, start: date, local: ZoneInfo) -> None:
@@ -140,7 +177,7 @@ def _refuse_a_flood(rule: str, start: date, until: date) -> None:
             raise Unreadable("too_many")
 
 
-def _span(start: date, end: date, local: ZoneInfo) -> tuple[float, float]:
+def _span(start: date, end: date, local: tzinfo) -> tuple[float, float]:
     """Whole days, and times with no zone, are the business's."""
     if start == end and not isinstance(start, datetime):
         end += timedelta(days=1)

@@ -69,6 +69,8 @@ def refresh(*, business_id: int, actor: Actor, calendar_id: int) -> str:
     with scope(business_id):
         calendar, started = stored(calendar_id), timezone.now()
         _plan_next(calendar)
+        if calendar.technician.archived:
+            return ""
     # A reading that began later, or of a new source, may be stored meanwhile.
     unless_outdated = OutsideCalendar.objects.filter(pk=calendar_id, read_at__lte=started)
     try:

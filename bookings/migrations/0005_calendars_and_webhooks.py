@@ -1,9 +1,11 @@
-import bookings.models.encrypted
-import bookings.tenancy.constraints
+import uuid
+
 import django.db.models.deletion
 import django.utils.timezone
-import uuid
 from django.db import migrations, models
+
+import bookings.models.encrypted
+import bookings.tenancy.constraints
 
 
 class Migration(migrations.Migration):
