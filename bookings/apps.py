@@ -7,6 +7,7 @@ class BookingsConfig(AppConfig):
     verbose_name = _("Bookings")
 
     def ready(self) -> None:
+        from .accounts import mail as account_mail
         from .actions import holds, series, waitlist
         from .calendars import outside
         from .imports import uploads
@@ -15,4 +16,4 @@ class BookingsConfig(AppConfig):
         from .webhooks import delivery as webhooks
 
         subscribe(holds.EXPIRY, series.EXTENSION, waitlist.OFFERS, uploads.STEPS, uploads.EXPIRY)
-        subscribe(*messages.ALL, outside.REFRESH, webhooks.FAN_OUT, webhooks.SENDING)
+        subscribe(*messages.ALL, *account_mail.ALL, outside.REFRESH, webhooks.FAN_OUT, webhooks.SENDING)

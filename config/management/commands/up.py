@@ -75,11 +75,10 @@ def _check_broker() -> None:
 
 
 def _prepare_data(*, demo: bool) -> str:
-    """Returns what the demo has to tell its user."""
+    """Returns how to sign in, for whoever does not know yet."""
     call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     welcome = io.StringIO()
-    if demo:
-        call_command("demo", stdout=welcome)
+    call_command("demo" if demo else "operator", stdout=welcome)
     disconnect()
     return welcome.getvalue()
 

@@ -1,0 +1,1 @@
+"""Creating a business, and the checklist to its first booking."""

@@ -1,0 +1,1 @@
+"""A new business, from a starter to its first booking."""
