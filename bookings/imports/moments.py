@@ -105,7 +105,9 @@ class DateReader:
             fix = _("Write dates like 2030-12-31, or choose the order of day and month (--dates).")
             cause = _("This date can be read in two ways.")
             if self.doubt:
-                cause = _("This date can be read in two ways, and the file also has “%(other)s”.") % {"other": self.doubt}
+                cause = _("This date can be read in two ways, and the file also has “%(other)s”.") % {
+                    "other": self.doubt
+                }
             raise Unreadable(f"{cause} {fix}")
         if _only_order(first, second) not in (None, order):
             raise Unreadable(_("Day and month seem to be swapped. Write the date like 2030-12-31."))

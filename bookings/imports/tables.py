@@ -1,5 +1,6 @@
 """Finds the table in a file: its format, its sheet or separator, and its row of headings."""
 
+import re
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from .limits import MOST_BYTES, MOST_COLUMNS, MOST_ROWS, MOST_TITLE_ROWS, BadFil
 
 Reader = partial[Generator[tuple[int, list[str]], None, None]]
 _MOST_SHEETS = 20
+_TOTAL = re.compile(r"((grand|sous|sub)[ -]?)?tota(ls?|ux)( général)?[\W\d]*", re.IGNORECASE)
 _OTHER_FORMATS = (b"\xd0\xcf\x11\xe0", b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b")
 
 
@@ -45,10 +47,11 @@ class Table:
         return MOST_COLUMNS + 1 if self.is_workbook else len(self.headings.cells)
 
     def lines(self) -> Iterator[Line]:
-        """Without empty rows, or the headings that a printed report repeats on each page."""
+        """Without empty rows, totals, or the headings that a printed report repeats on each page."""
         with closing(self.read()) as records:
             below = (line for line in _filled(records) if line.number > self.headings.number)
-            for count, line in enumerate((line for line in below if line.cells != self.headings.cells), start=1):
+            data = (line for line in below if line.cells != self.headings.cells and not _is_decoration(line))
+            for count, line in enumerate(data, start=1):
                 if count > MOST_ROWS:
                     raise too_long()
                 yield line
@@ -92,6 +95,14 @@ def _readings(file: IO[bytes]) -> list[tuple[str, Reader]]:
         return [(sheet.title if len(sheets) > 1 else "", partial(workbooks.read_sheet, sheet)) for sheet in sheets]
     encoding = delimited.detect_encoding(file)
     return [("", partial(delimited.read_records, file, encoding, separator)) for separator in delimited.SEPARATORS]
+
+
+def _is_decoration(line: Line) -> bool:
+    """A rule, a row of currency signs, or a total. A customer called Total has a longer number: their phone's."""
+    first, *others = filter(None, line.cells)
+    if _TOTAL.fullmatch(first):
+        return all(sum(map(str.isdigit, cell)) < 9 and not any(map(str.isalpha, cell)) for cell in others)
+    return not any(character.isalnum() for cell in line.cells for character in cell)
 
 
 def _filled(records: Iterator[tuple[int, list[str]]]) -> Iterator[Line]:

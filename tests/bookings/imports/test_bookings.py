@@ -2,12 +2,12 @@ import random
 from datetime import timedelta
 
 import pytest
-from django.apps import apps
 
 from bookings.actions.cancel import cancel
 from bookings.actions.reschedule import reschedule
-from bookings.models import Customer, Event
+from bookings.models import Address, Assignment, Booking, Customer, Event
 from bookings.models.messages import Message
+from bookings.orders import Move
 from bookings.outbox.jobs import run_due_jobs
 from bookings.tenancy import scope
 from tests import cast
@@ -23,7 +23,7 @@ def rows(*lines, more=""):
 
 def row_counts(business):
     with scope(business.id):
-        return {model: model.objects.count() for model in apps.get_app_config("bookings").get_models()}
+        return {model: model.objects.count() for model in (Booking, Assignment, Customer, Address, Event)}
 
 
 def test_good_rows_go_in_and_each_refused_one_is_named_with_its_line(clinic, cleaners, run_import):
@@ -74,7 +74,7 @@ def test_importing_twice_adds_nothing_even_after_a_move_or_a_cancellation(clinic
     _, second, third = (row["reference"] for row in exported(clinic, "bookings"))
     acting = {"business_id": clinic.id, "actor": cast.STAFF}
     cancel(**acting, reference=second)
-    reschedule(**acting, reference=third, start=cast.at(clinic, "2027-03-05 11:00"))
+    reschedule(**acting, move=Move(third), start=cast.at(clinic, "2027-03-05 11:00"))
     again = run_import(clinic, "bookings", file)
     assert (again.counts, again.error) == ((0, 4, 0), "")
     with scope(clinic.id):

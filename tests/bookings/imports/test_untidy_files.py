@@ -21,8 +21,9 @@ FRENCH = (
     "Planning du cabinet;;\r\nÉdité le 1er mars\r\n;;;\r\n"
     "NOM;Prénom;Téléphone;E-Mail;Date;Heure;Prestation;Praticien;Prix (€);Couleur\r\n"
     "Lœb;Hélène;612345678;Helene@Example.com;04/03/2027;9h;Ostéopathie;Élise;1 062,50 €;bleu\r\n"
-    ";;;;;;;;\r\n"
+    ";;;;;;;;\r\n;;;;;;;;€\r\n"
     "Côté;François;01.99.00.22.22;N/A;lundi 15 mars 2027;14h30;Follow-up physiotherapy;BENALI Karim;30\r\n"
+    "Total;;;;;;;;1 092,50 €\r\n"
 )
 EXPECTED = [
     ("Hélène Lœb", "'+33612345678", "helene@example.com", "2027-03-04T09:00:00+01:00", "osteo", "elise", "1062.50"),
@@ -70,6 +71,10 @@ def test_customers_from_french_excel_get_their_leading_zeros_back(clinic, run_im
     assert run_import(clinic, "customers", file).error == ""
     [row] = exported(clinic, "customers")
     assert (row["phone"], row["postcode"], row["birth_date"]) == ("'+33612345678", "06000", "1950-02-03")
+
+
+def test_a_customer_called_total_is_no_total(clinic, run_import):
+    assert run_import(clinic, "customers", "name,phone\nTotal,612345678\nTotal,1").counts == (1, 0, 0)
 
 
 def dated(*dates):
