@@ -71,7 +71,7 @@ class PeriodFilter(admin.SimpleListFilter):
 class TechnicianFilter(admin.SimpleListFilter):
     """Finds a crew's other members too."""
 
-    title = _("technician")
+    title = ""
     parameter_name = "technician"
 
     def lookups(self, request: Any, model_admin: Any) -> list[tuple[str, str]]:
