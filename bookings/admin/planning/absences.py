@@ -27,6 +27,7 @@ from bookings.tenancy import scope
 from bookings.wording import clock
 
 PAST_SHOWN = 10
+EVERYONE = "*"
 
 
 @site.page
@@ -83,7 +84,10 @@ class TimeOffForm(CalendarForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.offer_technicians(self.catalogue.technicians, _("Everyone: the business is closed"))
+        # Closing the whole business is never the default.
+        people = [(each.key, each.name) for each in self.catalogue.technicians]
+        choices = [("", "—"), *people, (EVERYONE, _("Everyone: the business is closed"))]
+        self.fields["technician"] = forms.ChoiceField(label=_("Who is away"), choices=choices)
 
     def span(self) -> tuple[datetime, datetime]:
         last, until = self.value("last_day") or self.value("day"), self.value("until_time")
@@ -103,9 +107,8 @@ class AddTimeOff(AbsenceFormPage):
 
     def perform(self, form: TimeOffForm) -> HttpResponse:
         start, end = form.span()
-        add_time_off(
-            **self.acting, technician=form.value("technician"), start=start, end=end, reason=form.value("reason")
-        )
+        technician = "" if form.value("technician") == EVERYONE else form.value("technician")
+        add_time_off(**self.acting, technician=technician, start=start, end=end, reason=form.value("reason"))
         with scope(self.catalogue.id):
             stranded = needing_attention().filter(start_at__lt=end, end_at__gt=start).exists()
         if stranded:

@@ -121,7 +121,7 @@ def test_a_closure_and_extra_hours_change_the_slots_until_they_are_removed():
 
     submit(client, "/admin/time-off/extra-hours/add/", day=sunday, opens="22:30", closes="23:30")
     assert starts_on(shop, sunday) == [time(9), time(22, 30)]
-    submit(client, "/admin/time-off/add/", day="2027-03-27", last_day=sunday)
+    submit(client, "/admin/time-off/add/", technician="*", day="2027-03-27", last_day=sunday)
     assert (starts_on(shop, sunday), starts_on(shop, date(2027, 3, 29))) == ([], [time(9)])
 
     listed = client.get("/admin/time-off/").context
@@ -132,10 +132,13 @@ def test_a_closure_and_extra_hours_change_the_slots_until_they_are_removed():
     assert starts_on(shop, sunday) == [time(9)]
 
 
-def test_time_off_that_ends_before_it_begins_is_a_form_error():
+def test_time_off_must_name_who_is_away_and_end_after_it_begins():
     client = office_client(cast.workshop())
 
-    assert list(errors(submit(client, "/admin/time-off/add/", day="2027-03-04", last_day="2027-03-02"))) == ["last_day"]
+    nobody = submit(client, "/admin/time-off/add/", day="2027-03-04")
+
+    assert list(errors(nobody)) == ["technician"]
+    assert list(errors(submit(client, nobody, technician="ana", last_day="2027-03-02"))) == ["last_day"]
 
 
 def test_time_off_over_bookings_leads_to_proposals_and_only_those_ticked_are_applied():
