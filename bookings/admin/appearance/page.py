@@ -85,7 +85,9 @@ class AppearancePage(FormPage):
 
     def perform(self, form: AppearanceForm) -> HttpResponse:
         given = form.cleaned_data
-        changes = {name: given[name] for name in ("colour", "allowed_sites") if name in form.changed_data}
+        changes: dict[str, Any] = {
+            name: given[name] for name in ("colour", "allowed_sites") if name in form.changed_data
+        }
         if given["logo"] or given["remove_logo"]:
             changes["logo"] = given["logo"]
         if changes:
