@@ -73,7 +73,7 @@ def _render(
             Step.NEEDS: pgettext("step", "Request"),
             Step.WHEN: _("Time"),
             Step.DATES: _("Dates"),
-            Step.DETAILS: _("Your details"),
+            Step.DETAILS: pgettext("step", "Details"),
         }
         steps = journey.steps
         position = steps.index(step) if step in steps else steps.index(Step.WHEN) + 1
