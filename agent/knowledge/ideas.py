@@ -1,4 +1,4 @@
-"""Reduces a text to the ideas in it: PostgreSQL's stems, and the concepts of vocabulary.toml that join two languages."""
+"""Reduces a text to the ideas in it: PostgreSQL's stems, and the bilingual concepts of vocabulary.toml."""
 
 import tomllib
 from collections import defaultdict
@@ -68,6 +68,11 @@ def spellings(idea: Idea) -> Iterator[tuple[str, str]]:
 
 def broader(idea: Idea) -> set[str]:
     return {_CONCEPTS[concept]["kind_of"] for concept in idea.concepts if "kind_of" in _CONCEPTS[concept]}
+
+
+def is_essential(idea: Idea) -> bool:
+    """Whether a passage that leaves this idea out is about something else."""
+    return idea.weight == CONCEPT and not all(_CONCEPTS[concept].get("incidental") for concept in idea.concepts)
 
 
 def _read(words: list[str], stem_of: Mapping[str, str], language: str) -> Iterator[Idea]:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from agent.language.text import close
 
-from .ideas import COMMON, CONCEPT, WORD, Idea, broader
+from .ideas import COMMON, CONCEPT, Idea, broader, is_essential
 
-# However long the customer's story, its unknown words never outweigh a concept that was found.
+# However long the customer's story, its other words never outweigh a concept that was found.
 _MOST_FOR_A_STORY = 0.9
 
 
@@ -20,17 +20,16 @@ def score(asked: Sequence[Idea], heading: Sequence[Idea], body: Sequence[Idea]) 
 
 
 def _answers(asked: Sequence[Idea], heading: Sequence[Idea], body: Sequence[Idea]) -> bool:
-    """It must hold more than half of what was asked, by weight; half will do if that is its very subject."""
+    """It must hold more than half of what was asked, by weight. A broad concept counts alone only in a heading."""
     found = [idea for idea in asked if _likeness(idea, [*heading, *body])]
     subject = [idea for idea in found if _likeness(idea, heading)]
     if not subject and all(idea.concepts and idea.weight < CONCEPT for idea in found):
         return False
-    unknown = sum(idea.weight for idea in asked if idea not in found and idea.weight == WORD)
+    missing = [idea for idea in asked if idea not in found]
+    story = sum(idea.weight for idea in missing if not is_essential(idea))
     if any(idea.weight == CONCEPT for idea in found):
-        unknown = min(unknown, _MOST_FOR_A_STORY)
-    missing = unknown + sum(idea.weight for idea in asked if idea not in found and idea.weight == CONCEPT)
-    held = sum(idea.weight for idea in found)
-    return held >= missing if any(idea.weight == CONCEPT for idea in subject) else held > missing
+        story = min(story, _MOST_FOR_A_STORY)
+    return sum(idea.weight for idea in found) > story + sum(idea.weight for idea in missing if is_essential(idea))
 
 
 def _likeness(idea: Idea, others: Sequence[Idea]) -> float:

@@ -68,7 +68,7 @@ class OfTechnician(Page):
     @cached_property
     def technician(self) -> Technician:
         for technician in _within_reach(self.request):
-            if technician.id == self.kwargs["technician"]:
+            if technician.id == self.kwargs["person"]:
                 return technician
         raise NotFound
 
@@ -102,7 +102,7 @@ class SourceForm(forms.Form):
 
 @site.page
 class TechnicianCalendars(OfTechnician, FormPage):
-    path = "calendars/<int:technician>/"
+    path = "calendars/<int:person>/"
     name = "technician_calendars"
     template_name = "office/calendars/technician.html"
     form_class = SourceForm
@@ -140,7 +140,7 @@ class TechnicianCalendars(OfTechnician, FormPage):
 
 @site.page
 class OpenFeed(OfTechnician, ActionPage):
-    path = "calendars/<int:technician>/feed/"
+    path = "calendars/<int:person>/feed/"
     name = "feed_open"
 
     def perform(self) -> str:
@@ -150,7 +150,7 @@ class OpenFeed(OfTechnician, ActionPage):
 
 @site.page
 class RevokeFeed(OfTechnician, ActionPage):
-    path = "calendars/<int:technician>/feed/revoke/"
+    path = "calendars/<int:person>/feed/revoke/"
     name = "feed_revoke"
 
     def perform(self) -> str:
@@ -160,7 +160,7 @@ class RevokeFeed(OfTechnician, ActionPage):
 
 @site.page
 class Refresh(OfTechnician, ActionPage):
-    path = "calendars/<int:technician>/<int:pk>/refresh/"
+    path = "calendars/<int:person>/<int:pk>/refresh/"
     name = "outside_calendar_refresh"
 
     def perform(self) -> str:
@@ -171,7 +171,7 @@ class Refresh(OfTechnician, ActionPage):
 
 @site.page
 class Disconnect(OfTechnician, ActionPage):
-    path = "calendars/<int:technician>/<int:pk>/disconnect/"
+    path = "calendars/<int:person>/<int:pk>/disconnect/"
     name = "outside_calendar_disconnect"
 
     def perform(self) -> str:

@@ -1,0 +1,43 @@
+from io import BytesIO
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from pypdf import PdfWriter
+from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
+
+from agent.knowledge.search import find_passage
+from bookings.outbox.jobs import run_due_jobs
+from tests.office import office_client
+
+
+def pdf(*pages, password=""):
+    writer = PdfWriter()
+    font = {"/Type": "/Font", "/Subtype": "/Type1", "/BaseFont": "/Helvetica", "/Encoding": "/WinAnsiEncoding"}
+    for text in pages:
+        page, stream = writer.add_blank_page(595, 842), DecodedStreamObject()
+        page[NameObject("/Resources")] = _dictionary({"/Font": {"/F1": font}})
+        lines = "".join(f"({line}) Tj 0 -14 Td " for line in text.splitlines())
+        stream.set_data(f"BT /F1 11 Tf 50 800 Td {lines}ET".encode("cp1252"))
+        page.replace_contents(stream)
+    if password:
+        writer.encrypt(password, algorithm="AES-128")
+    writer.write(file := BytesIO())
+    return file.getvalue()
+
+
+def _dictionary(entries):
+    return DictionaryObject(
+        {NameObject(key): (_dictionary if isinstance(one, dict) else NameObject)(one) for key, one in entries.items()}
+    )
+
+
+def upload(business, content, name="guide.md", *, index=True):
+    file = SimpleUploadedFile(name, content.encode() if isinstance(content, str) else content)
+    response = office_client(business, "office").post("/admin/documents/", {"file": file})
+    if index:
+        run_due_jobs()
+    return response
+
+
+def answer(business, question, language="fr"):
+    passage = find_passage(business.id, question, language)
+    return passage and passage.text
