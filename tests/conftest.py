@@ -2,7 +2,7 @@ import pytest
 import time_machine
 from django.utils import translation
 
-from tests import cast
+from tests import cast, snapshots
 
 
 @pytest.fixture(autouse=True)
@@ -22,7 +22,7 @@ def clock():
 @pytest.fixture
 def businesses(db):
     """Both demo businesses, so that every test has a second one present."""
-    return {slug: cast.load(cast.demo_data(slug)) for slug in ("brightside", "tilleuls")}
+    return {slug: snapshots.demo_business(slug) for slug in ("brightside", "tilleuls")}
 
 
 @pytest.fixture
