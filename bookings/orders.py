@@ -12,6 +12,7 @@ from . import wording
 from .actors import Actor
 from .contacts import PostalAddress, clean_address, clean_notes
 from .errors import Invalid, NotBookable, PriceChanged, TermsChanged
+from .masking import masked
 from .refusals import worded
 from .scheduling.answers import Answers, check_prerequisites, clean_answers
 from .scheduling.calendar import Visit
@@ -98,7 +99,7 @@ class Override:
         if not self:
             return {}
         waived = {"rules": sorted(self.rules), "price": self.price, "minutes": self.minutes}
-        return {"override": {"reason": clean_notes(self.reason), **waived}}
+        return {"override": {"reason": masked(clean_notes(self.reason)), **waived}}
 
 
 NO_TERMS = Terms()
