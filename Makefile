@@ -15,6 +15,7 @@ endif
 .PHONY: install demo test check bench messages pins
 
 install: $(INSTALLED)
+	@$(BIN)/python -m compileall -q config bookings audit agent
 	@$(BIN)/python -c "from config.catalogues import compile_stale; compile_stale()"
 
 .venv/installed: requirements/dev.txt pyproject.toml

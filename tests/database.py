@@ -1,6 +1,7 @@
 """A pytest plugin: each test process gets a throw-away home folder, and a PostgreSQL in it when a test first asks."""
 
 import os
+import sys
 import tempfile
 import threading
 from contextlib import ExitStack
@@ -32,6 +33,9 @@ def pytest_load_initial_conftests(early_config):
     for name in [name for name in os.environ if name.startswith(OUTSIDE)]:
         del os.environ[name]
     os.environ.update(CRENEAU_HOME=str(home), CELERY_BROKER_URL="memory://localhost", PYTHONPATH=str(catalogues.ROOT))
+    # Tests start dozens of processes, and each would spend seconds compiling the project again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
 
     if threading.current_thread() is threading.main_thread():
         signals.interrupt_on_stop_requests()
