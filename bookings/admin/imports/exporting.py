@@ -63,7 +63,7 @@ class Export(FormPage):
     name = "export"
     title = _("Export")
     roles = OWNERS
-    menu = Menu(Section.RECORDS, "download", order=81)
+    menu = Menu(Section.RECORDS, "download", order=76)
     template_name = "office/imports/export.html"
     form_class = ExportForm
     submit_label = _("Download")

@@ -28,7 +28,7 @@ class Imports(FormPage):
     path = "import/"
     name = "imports"
     title = _("Import")
-    menu = Menu(Section.RECORDS, "upload", order=80)
+    menu = Menu(Section.RECORDS, "upload", order=75)
     template_name = "office/imports/upload.html"
     form_class = UploadForm
 
