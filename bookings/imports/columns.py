@@ -100,7 +100,10 @@ def match_columns(headings: Sequence[str], kind: Kind, catalogue: Catalogue) -> 
 
 
 def missing_columns(columns: Collection[Column], kind: Kind) -> list[Column]:
-    needed = [(Column.NAME, Column.LAST_NAME, Column.FIRST_NAME), (Column.PHONE, Column.EMAIL, Column.OTHER_PHONE)]
+    needed: list[tuple[Column, ...]] = [
+        (Column.NAME, Column.LAST_NAME, Column.FIRST_NAME),
+        (Column.PHONE, Column.EMAIL, Column.OTHER_PHONE),
+    ]
     if kind is Kind.BOOKINGS:
         needed += [(Column.START, Column.DATE), (Column.SERVICE,)]
     return [choices[0] for choices in needed if not set(choices) & set(columns)]

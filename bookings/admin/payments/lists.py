@@ -41,7 +41,7 @@ class Payments(Page):
             return super().get_context_data(form=form)
         payments = payments_in(form.period)
         standing, sums = payments.filter(voided_at=None), {"total": Sum("amount"), "total_tax": Sum("tax")}
-        by_method = standing.values("currency", "method").annotate(**sums).order_by("currency", "-total")
+        by_method = standing.values("currency", "method").annotate(**sums).order_by("currency", "method")
         listed = payments.select_related("booking").order_by("-received_on", "-id")
         return super().get_context_data(
             form=form,
