@@ -39,16 +39,23 @@ class Account:
         return [payment for payment in self.payments if not payment.voided]
 
     @property
+    def received(self) -> Decimal:
+        return sum((payment.amount for payment in self.standing if payment.amount > 0), ZERO)
+
+    @property
+    def refunded(self) -> Decimal:
+        return sum((-payment.amount for payment in self.standing if payment.amount < 0), ZERO)
+
+    @property
     def kept(self) -> Decimal:
-        """Payments less refunds."""
-        return sum((payment.amount for payment in self.standing), ZERO)
+        return self.received - self.refunded
 
     @property
     def owed(self) -> Decimal:
         """A refund is money given back on purpose, so it is not owed again. Nor is a visit that did not happen."""
         if self.booking.status in (Booking.Status.CANCELLED, Booking.Status.NO_SHOW):
             return ZERO
-        return max(ZERO, self.booking.price - sum(each.amount for each in self.standing if each.amount > 0))
+        return max(ZERO, self.booking.price - self.received)
 
     @property
     def payable(self) -> Decimal:
