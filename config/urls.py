@@ -6,6 +6,7 @@ urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("api/", include("bookings.api.urls")),
     path("api/", include("agent.api.urls")),
+    path("api/", include("agent.analyst.urls")),
     path("api/", include("bookings.api.unknown")),
     path("admin/", include("config.office_urls")),
     path("hooks/", include("bookings.messaging.urls")),

@@ -39,5 +39,6 @@ INSTALLED_APPS = [
     "bookings",
     "audit",
     "agent",
+    "agent.analyst",
     "agent.knowledge",
 ]
