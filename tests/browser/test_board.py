@@ -86,9 +86,9 @@ def test_the_board_refreshes_in_place_and_books_at_a_click(page, live_server, bu
     expect(page.get_by_role("button", name="Bruno Petit")).to_be_visible()
     expect(alice).to_be_focused()
     assert grid.evaluate("grid => grid.scrollTop") == 90
-    with page.expect_request(lambda request: "start=" in request.url) as asked:
-        page.mouse.click(*point(page, "ben", 10.7))
-    query = parse_qs(urlsplit(asked.value.url).query)
+    page.mouse.click(*point(page, "ben", 10.7))
+    expect(page.get_by_role("heading", name="New booking")).to_be_visible()
+    query = parse_qs(urlsplit(page.url).query)
     assert (query["start"], query["technician"]) == (["2027-03-04T09:30:00.000Z"], ["ben"])
 
 

@@ -77,7 +77,7 @@ def colours(catalogue: Catalogue) -> dict[str, int]:
 def pixels_a_minute(catalogue: Catalogue) -> float:
     """Enough for the shortest service to show its time and its customer."""
     shortest = min((service.minutes for service in catalogue.services), default=60)
-    return round(min(max(40 / shortest, 1), 2.4), 2)
+    return round(min(max(34 / shortest, 1), 2.4), 2)
 
 
 def lay_out(catalogue: Catalogue, lanes: Sequence[Lane], now: datetime) -> list[Column]:

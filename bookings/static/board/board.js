@@ -82,7 +82,9 @@ function open(card) {
 dialog.addEventListener("submit", async (event) => {
   event.preventDefault();
   const body = new FormData(event.target);
-  for (const rule of event.submitter?.dataset.waive?.split(" ") ?? []) body.append("waive", rule);
+  // Enter in the reason's box means the exception, not the form's first button.
+  const pressed = document.activeElement.name === "reason" ? dialog.querySelector("[data-waive]") : event.submitter;
+  for (const rule of pressed?.dataset.waive?.split(" ") ?? []) body.append("waive", rule);
   for (const button of event.target.querySelectorAll(".o-actions button")) button.disabled = true;
   await converse(event.target.action, { method: "POST", body });
   snapBack();
@@ -131,4 +133,4 @@ grid.addEventListener("click", (event) => {
 });
 
 const first = grid.querySelector(".b-now") ?? [...grid.querySelectorAll(".b-lane .b-visit")].sort((a, b) => a.offsetTop - b.offsetTop)[0];
-if (first) grid.scrollTop = first.offsetTop - grid.clientHeight / 3;
+if (first) grid.scrollTop = first.offsetTop - grid.clientHeight / 6;
