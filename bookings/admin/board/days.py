@@ -8,8 +8,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from bookings.admin.frame import Page
+from bookings.admin.frame.dates import day_named
 from bookings.errors import Invalid
-from bookings.orders import check_day
 from bookings.scheduling.hours import ONE_DAY
 
 
@@ -21,12 +21,9 @@ class DayPage(Page):
     @cached_property
     def day(self) -> date:
         written = self.request.GET.get("date")
-        try:
-            day = date.fromisoformat(written) if written else self.today
-        except ValueError:
-            raise Invalid({"date": _("This is not a date. Write it like 2027-03-04.")}) from None
-        check_day(day, "date")
-        return day
+        if day := day_named(written) if written else self.today:
+            return day
+        raise Invalid({"date": _("This is not a date. Write it like 2027-03-04.")})
 
     @property
     def days_a_step(self) -> int:

@@ -13,9 +13,10 @@ from django.utils.translation import gettext_lazy
 from bookings import wording
 from bookings.actions.dispatch import dispatch
 from bookings.actions.rearrange import Change
-from bookings.admin.frame import DateInput, FormPage, TimeInput, site
+from bookings.admin.frame import FormPage, TimeInput, site
+from bookings.admin.frame.dates import DayField
 from bookings.errors import Invalid, Problem
-from bookings.orders import Override, check_day
+from bookings.orders import Override
 from bookings.queries.bookings import get_booking
 from bookings.records import BookingRecord
 from bookings.scheduling.catalogue import Catalogue
@@ -26,7 +27,7 @@ _LAST_EPOCH = 32_000_000_000
 
 
 class MoveForm(forms.Form):
-    day = forms.DateField(label=gettext_lazy("Day"), widget=DateInput)
+    day = DayField(label=gettext_lazy("Day"))
     time = forms.TimeField(label=gettext_lazy("Start"), widget=TimeInput)
     notify = forms.BooleanField(label=gettext_lazy("Tell the customer"), required=False, initial=True)
     reason = forms.CharField(label=gettext_lazy("Reason for the exception"), required=False, max_length=300)
@@ -55,7 +56,6 @@ class MoveForm(forms.Form):
 
     def start(self) -> datetime:
         day, time, zone = self.cleaned_data["day"], self.cleaned_data["time"], self.catalogue.zone
-        check_day(day, "day")
         exact = instant(self.cleaned_data["exact"] or 0)
         if (exact.astimezone(zone).date(), exact.astimezone(zone).time()) == (day, time):
             return exact

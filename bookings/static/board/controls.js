@@ -11,8 +11,4 @@ for (const form of document.querySelectorAll("[data-submit-on-change]")) {
   form.addEventListener("change", () => typing || form.requestSubmit());
 }
 
-document.addEventListener("click", (event) => {
-  const question = event.target.closest("[data-confirm]")?.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
-  if (event.target.closest("[data-print]")) print();
-});
+document.addEventListener("click", (event) => event.target.closest("[data-print]") && print());

@@ -78,8 +78,8 @@ def test_reset_links_are_few_and_expire(user, clock):
     assert Client().get(links[0]).status_code == 404
 
 
-@pytest.mark.parametrize("token", ["x", "1.", "٣.x-y", f"{10**30}.a-b", "%00"])
 @pytest.mark.parametrize("page", ["forgotten", "invitation", "welcome"])
-def test_a_mangled_link_says_so(db, page, token):
-    reply = Client().post(f"/admin/{page}/{token}/", NEW_PASSWORD)
-    assert (reply.status_code, "This link does not work" in reply.text) == (404, True)
+def test_a_mangled_link_says_so(db, page):
+    for token in ("x", "1.", "٣.x-y", f"{10**30}.a-b", "%00"):
+        reply = Client().post(f"/admin/{page}/{token}/", NEW_PASSWORD)
+        assert (reply.status_code, "This link does not work" in reply.text) == (404, True)

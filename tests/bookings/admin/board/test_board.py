@@ -141,6 +141,6 @@ def test_the_board_is_the_offices_and_shows_one_business(clinic, cleaners):
     assert office_client(cleaners).get("/admin/board/?only=technician:elise").status_code == 404
 
 
-@pytest.mark.parametrize("day", ["tomorrow", "2027-02-30", "0001-01-01", "9999-12-31"])
-def test_a_bad_date_is_refused(clinic, day):
-    assert office_client(clinic).get("/admin/board/", {"date": day}).status_code == 400
+def test_a_bad_date_is_refused(clinic):
+    for day in ("tomorrow", "2027-02-30", "0001-01-01", "9999-12-31"):
+        assert office_client(clinic).get("/admin/board/", {"date": day}).status_code == 400

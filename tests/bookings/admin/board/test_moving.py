@@ -118,7 +118,7 @@ def test_nobody_else_can_move_a_visit(clinic, cleaners):
     assert office_client(clinic).post(url, move).json()
 
 
-@pytest.mark.parametrize("query", ["start=soon", f"start={10**30}", "day=2027-13-01"])
-def test_a_bad_drop_is_refused(clinic, query):
+def test_a_bad_drop_is_refused(clinic):
     booking = book_at(clinic, "2027-03-04 09:00")
-    assert office_client(clinic).get(f"/admin/board/visit/{booking.reference}/?{query}").status_code == 400
+    for query in ("start=soon", f"start={10**30}", "day=2027-13-01"):
+        assert office_client(clinic).get(f"/admin/board/visit/{booking.reference}/?{query}").status_code == 400
