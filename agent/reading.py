@@ -4,13 +4,14 @@ import re
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 
-from agent.language.answers import read_answers
+from agent.language.answers import gives_a_size_or_option, read_answers
 from agent.language.choices import read_choice
-from agent.language.consent import read_yes_no
+from agent.language.consent import Consent, judge_consent, read_yes_no
 from agent.language.contacts import Address, Phone, read_address, read_email, read_name, read_phone
+from agent.language.grammar import read_terms
 from agent.language.intents import Intent, Intents, read_intents
 from agent.language.phrases import content_words
-from agent.language.repeats import Repeat, read_repeat
+from agent.language.repeats import Repeat, read_repeat, read_visits
 from agent.language.services import ServiceMatch, TechnicianMatch, match_service, match_technician
 from agent.language.text import Span, blank
 from agent.language.when import When, read_when
@@ -24,6 +25,7 @@ _CODE = re.compile(r"(?<![0-9])(?<![0-9][ .-])[0-9](?:[ -]?[0-9]){5}(?![ .-]?[0-
 _SMALL_TALK = {Intent.GREETING, Intent.THANKS, Intent.CORRECTION}
 _MONTH_FIRST = ("US",)
 _MOST_TOKENS = 3
+_LONGEST_STREET = 60
 
 
 @dataclass(kw_only=True)
@@ -71,9 +73,17 @@ class _Reader:
         self._technician()
         self._days_and_times()
         self.reading.yes = read_yes_no(self.rest, language=self.language)
-        left = content_words(self.rest, self.language)
-        self.reading.unread = sum(word.key.isalpha() and not word.term.tags for word in left)
+        if self.reading.yes is None and judge_consent(self.text, language=self.language) is Consent.YES:
+            self.reading.yes = True
+        self.reading.unread = self._unread()
         return self.reading
+
+    def _unread(self) -> int:
+        if not any(map(str.isalpha, self.rest)):
+            return 0
+        courtesies = read_terms(self.rest, "consent", self.language)
+        self._hide(*self.reading.intents.spans, *((term.start, term.end) for term in courtesies if term.tags))
+        return sum(word.key.isalpha() and not word.term.tags for word in content_words(self.rest, self.language))
 
     def _hide(self, *spans: Span) -> None:
         self.rest = blank(self.rest, spans)
@@ -124,20 +134,37 @@ class _Reader:
                 self.rest, postcodes=catalogue.travel.postcodes, country=catalogue.country, expected=expected
             )
             self._hide(*(reading.address.spans if reading.address else ()))
-        self._drop_enquiries_about_a_time()
+            if expected and not (reading.address and reading.address.line):
+                self._street_in_any_form()
+        self._drop_requests_put_as_questions()
         self._hide(*reading.intents.enquiries)
 
-    def _drop_enquiries_about_a_time(self) -> None:
+    def _street_in_any_form(self) -> None:
+        """Asked for the street, a customer gives it, whether or not it looks like one. The read-back shows it."""
+        reading, line = self.reading, " ".join(self.rest.split()).strip(" ,.")
+        is_only_part_missing = bool(self.draft.postcode or reading.address) and not self.draft.line
+        is_something_else = reading.intents.found or read_yes_no(line, language=self.language) is not None
+        is_numbered = bool(re.match(r"[0-9]+,? \w", line))
+        has_words = any(word.key.isalpha() and not word.term.tags for word in content_words(line, self.language))
+        fits = is_numbered or (has_words and " " in line and not self._when(line, expected=False))
+        if is_only_part_missing and fits and not is_something_else and len(line) <= _LONGEST_STREET:
+            reading.address, self.rest = replace(reading.address or Address(), line=line), " " * len(self.rest)
+
+    def _drop_requests_put_as_questions(self) -> None:
         """A question such as "is there anything on Friday?" is for the calendar, not the documents."""
         reading = self.reading
-        kept = tuple(span for span in reading.intents.enquiries if not self._names_a_time(self.rest[slice(*span)]))
+        kept = tuple(span for span in reading.intents.enquiries if not self._is_a_request(self.rest[slice(*span)]))
         reading.intents = replace(reading.intents, enquiries=kept)
         reading.enquiry = " ".join(self.text[start:end].strip() for start, end in kept)
 
-    def _names_a_time(self, question: str) -> bool:
+    def _is_a_request(self, question: str) -> bool:
         when = self._when(question, expected=False)
         rest = content_words(blank(question, when.spans), self.language)
         services = match_service(question, self.catalogue.public_services, language=self.language)
+        if services.sure and not self.draft.service:
+            service = self.catalogue.service_by_key[services.keys[0]]
+            if services.spans and gives_a_size_or_option(rest, service, self.language):
+                return True
         return bool(when) and (bool(services.keys) or sum(not word.term.tags for word in rest) <= 1)
 
     def _service(self) -> Service | None:
@@ -150,10 +177,20 @@ class _Reader:
             for at, (original, kept) in enumerate(zip(self.text, self.rest, strict=True))
         )
         match = match_service(words, self.catalogue.public_services, language=self.language, among=among)
+        if self.asking is Ask.SERVICE and not match.sure and (key := self._service_by_rank()):
+            match = ServiceMatch((key,), sure=True, spans=((0, len(self.text)),))
         if current and not (current.key not in match.keys and match.spans and self._asks_for_another(match)):
             return current
         self.reading.service = match
         return self.catalogue.service_by_key[match.keys[0]] if match.sure else None
+
+    def _service_by_rank(self) -> str:
+        """For a reply that is only "the second", among the services as they were listed."""
+        listed = self.draft.candidates if len(self.draft.candidates) > 1 else []
+        keys = listed or [service.key for service in self.catalogue.public_services]
+        words = [word for word in content_words(self.rest, self.language) if not word.is_common]
+        rank = words[0].term.number if len(words) == 1 else None
+        return keys[int(rank.value) - 1] if rank and rank.value in range(1, len(keys) + 1) else ""
 
     def _asks_for_another(self, match: ServiceMatch) -> bool:
         rest = content_words(blank(self.rest, match.spans), self.language)
@@ -183,9 +220,13 @@ class _Reader:
         if self.draft.goal is Goal.BOOK and (repeat := read_repeat(self.rest, language=self.language)):
             reading.repeat = repeat
             self._hide(*repeat.spans)
+        elif self.draft.repeat and (visits := read_visits(self.rest, language=self.language)):
+            reading.repeat, self.rest = replace(self.draft.repeat, count=visits), ""
         if listed := self._on_offer():
             local = [start.astimezone(self.catalogue.zone) for start in listed]
             reading.choice = read_choice(self.rest, language=self.language, today=self.today, offered=local)
+            if len(listed) == 1 and judge_consent(self.text, language=self.language) is Consent.YES:
+                reading.choice = 0
         if reading.choice is None:
             reading.when = self._when(self.rest, expected=self.asking in (Ask.WHEN, Ask.CHOICE))
             self._hide(*reading.when.spans)

@@ -36,6 +36,9 @@ class Turn:
         self.awaited, memory.read_back = memory.read_back, None
         self.before = deepcopy(memory)
         self.memory = memory
+        asked = self.service and self.service.question(memory.question)
+        if asked and asked.refusal and not incoming.in_turn:
+            self.before.question = ""  # An "ok" sent before the question vouches for no prerequisite.
 
         self.facts: list[str] = []
         self.extra_buttons: list[Button] = []
@@ -44,7 +47,7 @@ class Turn:
         # Set by a tool that decides how the reply ends, in place of the next missing thing.
         self.closing: Ask | None = None
         self.says_no_more = False
-        self.was_useful = False
+        self.was_useful = memory.language != spoken
         self.has_searched = False
         self.fell_short = False
         self.listed: list[BookingRecord] = []

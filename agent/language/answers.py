@@ -6,11 +6,14 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from agent.language.consent import read_yes_no
+from agent.language.grammar import read_terms
 from agent.language.phrases import Word, Words, content_words, find_phrase, is_negated, phrase_words, span_of
 from agent.language.text import Span
 from bookings.scheduling.answers import Answer
-from bookings.scheduling.catalogue import Option, Question, QuestionType
+from bookings.scheduling.catalogue import Option, Question, QuestionType, Service
 from bookings.scheduling.texts import localize
+
+_VERB_REACH = 5
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,11 @@ def read_answers(
         if value is not None:
             read.values[question.key] = value
     return read
+
+
+def gives_a_size_or_option(words: Words, service: Service, language: str) -> bool:
+    reader = _Reader("", words, language, {})
+    return any(reader.answer(each, False) for each in service.questions if each.type is not QuestionType.YES_NO)
 
 
 @dataclass
@@ -75,6 +83,8 @@ class _Reader:
             bare = [at for at in numbers if at not in denied and self._is_bare(at)]
             # "Un" and "one" are mostly articles.
             standing = [at for at in bare if words[at].key.isdigit() or numbers[at] != 1] or bare
+        if not standing and question.key in self.known and self._is_only_number(question):
+            standing = [at for at in numbers if self._resizes(at, numbers[at], question)]
         if not standing:
             return None
         for at in {*found, standing[-1], *(denied if corrects else ())}:
@@ -82,12 +92,24 @@ class _Reader:
         value = numbers[standing[-1]]
         return int(value) if value == int(value) else float(value)
 
+    def _is_only_number(self, question: Question) -> bool:
+        return [key for key, value in self.known.items() if type(value) in (int, float)] == [question.key]
+
+    def _resizes(self, at: int, value: Decimal, question: Question) -> bool:
+        """True of "it's closer to 1050", when that could be this question's answer."""
+        lowest, highest = question.bounds
+        is_led = at > 0 and self.words[at - 1].term.has("resizes") and self.words[at].key[0].isdigit()
+        return is_led and lowest <= value <= highest and self._is_bare(at)
+
     def _unit_beside(self, at: int, question: Question) -> range | None:
         """The number with its unit: "3 seats", "3-seater", "bedrooms: 2"."""
         start = at + 1 + self._is_key(at + 1, "-")
         for unit in self._units(question):
             if any(find_phrase(self.words[start : start + len(unit)], unit)):
                 return range(at, start + len(unit))
+            is_adjective = start < len(self.words) and self.words[start].term.has("describes")
+            if is_adjective and any(find_phrase(self.words[start + 1 : start + 1 + len(unit)], unit)):
+                return range(at, start + 1 + len(unit))
             end = at - self._is_key(at - 1, ":")
             before = self.words[max(end - len(unit), 0) : end]
             is_spoken_for = end > len(unit) and self.words[end - len(unit) - 1].term.number
@@ -126,7 +148,7 @@ class _Reader:
 
     def _any_of(self, question: Question, asked: bool) -> list[str] | None:
         mentions = list(self._mentions(question, asked))
-        refused = {key for found, key in mentions if is_negated(self.words, found, by_no=True)}
+        refused = {key for found, key in mentions if self._is_dropped(found)}
         wanted = {key for _, key in mentions} - refused
         earlier = self.known.get(question.key)
         if asked and self._has("all") and not wanted and not self._has("nothing_more"):
@@ -141,8 +163,17 @@ class _Reader:
         declines = read_yes_no(self.text, language=self.language) is False or self._has("nothing_more", "only")
         return [] if asked and declines else None
 
+    def _is_dropped(self, found: range) -> bool:
+        is_struck_out = found.stop < len(self.words) and self.words[found.stop].term.has("dropped")
+        return is_struck_out or is_negated(self.words, found, by_no=True)
+
     def _yes_no(self, question: Question, asked: bool) -> bool | None:
-        if asked and (answer := read_yes_no(self.text, language=self.language)) is not None:
+        answer = read_yes_no(self.text, language=self.language, strict=bool(question.refusal)) if asked else None
+        if answer is not None:
+            # In "yes, I got it on Monday", Monday is not the day wanted.
+            for clause in re.finditer(r"[^,.;!?\n]+", self.text):
+                if read_terms(clause[0], "answers", self.language).has("having", "negation"):
+                    self.spans.append(clause.span())
             return answer
         for synonym in question.synonyms:
             for found in find_phrase(self.words, phrase_words(synonym, self.language)):
@@ -153,8 +184,14 @@ class _Reader:
                     return None
                 self.spans.append((start, end))
                 lacks = any(word.term.has("lacking") for word in (*self.words[: found.start][-3:], *after))
-                return not (lacks or is_negated(self.words, found, by_no=True))
+                return not (lacks or self._is_still_to_get(start) or is_negated(self.words, found, by_no=True))
         return None
+
+    def _is_still_to_get(self, start: int) -> bool:
+        """True of "my doctor is going to write a prescription"."""
+        lead = read_terms(re.split(r"[,.;!?\n]", self.text[:start])[-1], "answers", self.language)[-_VERB_REACH:]
+        verbs = [term for term in lead if term.has("having", "negation")]
+        return bool(verbs) and verbs[-1].has("negation")
 
     def _mentions(self, question: Question, asked: bool) -> Iterator[tuple[range, str]]:
         found = [

@@ -29,7 +29,8 @@ def read_choice(text: str, *, language: str, today: date, offered: Sequence[date
     if terms.has("enquiry"):
         return None
     ranks = _ranks(terms, len(offered), read_when(text, language=language, today=today))
-    when = read_when(blank(text, (rank.span for rank in ranks)), language=language, today=today, expected=not ranks)
+    taken = [*(rank.span for rank in ranks), *((term.start, term.end) for term in terms if term.has("among"))]
+    when = read_when(blank(text, taken), language=language, today=today, expected=not ranks)
     refused = {rank.index for rank in ranks if rank.refused}
     wanted: set[int] = set()
     for rank in ranks:
@@ -38,6 +39,8 @@ def read_choice(text: str, *, language: str, today: date, offered: Sequence[date
     fitting = [index for index, start in enumerate(offered) if index not in refused and _fits(when, start)]
     if wanted:
         return _single(wanted, fitting, offered, when, terms)
+    if refused and len(fitting) == 1 and len(offered) > 2:
+        return fitting[0]  # "Neither the first nor the last."
     names_one = when.time or when.date or when.weekdays or ((when.earliest or when.latest) and terms.has("pointer"))
     takes_the_only_one = len(offered) == 1 and not when and terms.has("that_one") and not terms.has("not", "bad")
     return fitting[0] if len(fitting) == 1 and (names_one or takes_the_only_one) else None
@@ -102,7 +105,8 @@ def _is_refused(match: Match) -> bool:
 @_RANKS.rule("the? ordinal|position noun?", "the? noun the? number", "the? number")
 def _rank(match: Match, count: int) -> int | None:
     before, after = match.before(), match.after()
-    if before.has("possessive") or after.has("counted") or not (after.tags or "noun" in match):
+    is_clear = after.tags or "noun" in match or ("the" in match and "number" not in match)
+    if before.has("possessive") or after.has("counted") or not is_clear:
         return None
     if len(match.taken) == 1 and "number" not in match and after.has("subject"):
         return None  # "First I need the price."

@@ -95,10 +95,11 @@ def _looking_forward(match: Match, about: str) -> _Clause | None:
     return None if about == "cancel" else _Clause.COURTESY
 
 
-def read_yes_no(text: str, *, language: str) -> bool | None:
+def read_yes_no(text: str, *, language: str, strict: bool = False) -> bool | None:
     """Read the answer to an ordinary question, leniently: "oui mon médecin me l'a faite", "pas encore".
 
-    None when it says neither, or hesitates. Never use it for consent.
+    None when it says neither, or hesitates. Never use it for consent. With `strict`, having something else is not a
+    yes: "I have an x-ray".
     """
     terms = read_terms(text, "answers", language)
     if terms.has("doubt"):
@@ -107,5 +108,12 @@ def read_yes_no(text: str, *, language: str) -> bool | None:
         is_taken_back = first.has("yes") and terms.has("but") and terms.has("lacking")
         return None if is_taken_back else first.has("yes")
     if terms.has("having", "negation", "lacking") and not terms.has("question"):
-        return not terms.has("negation", "lacking")
+        if terms.has("negation", "lacking"):
+            return False
+        return True if not strict or any(_has_it(terms, index) for index in range(len(terms))) else None
     return None
+
+
+def _has_it(terms: Terms, index: int) -> bool:
+    term, following = terms[index], terms.at(index + 1)
+    return term.has("having") and (term.has("it") or following.has("it") or not following.text[:1].isalnum())

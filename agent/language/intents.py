@@ -76,6 +76,7 @@ class Intents:
     enquiries: tuple[Span, ...] = ()
     reason: str = ""
     noise: tuple[Span, ...] = ()
+    spans: tuple[Span, ...] = ()
 
 
 def read_intents(text: str, *, language: str) -> Intents:
@@ -101,12 +102,13 @@ def read_intents(text: str, *, language: str) -> Intents:
     noise += [(term.start, term.end) for term in terms if term.has("not_a_time", "rebook", "goodbye", "greeting")]
     return Intents(
         found=frozenset(found),
-        names_a_booking=terms.has("booking"),
+        names_a_booking=terms.has("booking", "next_one"),
         details=frozenset(term.tags["detail"] for term in terms if term.has("detail")),
         wrong=frozenset(wrong),
         enquiries=tuple(enquiries),
         reason=", ".join(reasons),
         noise=tuple(noise),
+        spans=tuple((term.start, term.end) for term in terms if _TAGS & term.tags.keys() or term.has("booking")),
     )
 
 
@@ -121,8 +123,15 @@ def _meant(clause: Terms) -> set[Intent]:
                 meant.add(Intent.KEEP)
     if clause.has("speak") and clause.has("staff") and not clause.has("not"):
         meant.add(Intent.PERSON)
-    if clause.has("change") and clause.has("booking") and not clause.has("detail"):
+    is_one_word = sum(term.text[0].isalpha() for term in clause) == 1
+    details = {term.tags["detail"] for term in clause if term.has("detail")}
+    if clause.has("change") and (clause.has("booking", "next_one") or is_one_word) and details <= {"when", "time"}:
         meant.add(Intent.MOVE)
+    asks_about = (clause.has("look") and clause.has("booking")) or (
+        clause.has("next_one") and not clause.has("wanting")
+    )
+    if asks_about and not clause.has("hesitation"):
+        meant.add(Intent.FIND)
     if clause.has("send") and clause.has("confirmation"):
         meant.add(Intent.RECAP)
     if clause.has("suppose") and meant & {Intent.CANCEL, Intent.MOVE}:

@@ -39,7 +39,18 @@ def read_name(text: str, *, language: str, expected: bool = False) -> Name | Non
                 found = _name(text, words, terms)
     if found is None and expected:
         return _bare_name(text, terms, language)
-    return found or _signature(text, terms, language)
+    return found or _signature(text, terms, language) or _announcement(text, terms, language)
+
+
+def _announcement(text: str, terms: Terms, language: str) -> Name | None:
+    """As on the phone: "Sophie Dunn here", "Luc Besson à l'appareil"."""
+    for start in range(len(terms)):
+        if terms.at(start - 1).has("edge", "stop", "opening") and _is_capitalised(text, terms[start]):
+            words = _words(text, terms, start, language, sure=False)
+            is_set_apart = terms.at(words.stop).has("announces") and terms.at(words.stop + 1).has("edge", "stop")
+            if words and is_set_apart and _is_capitalised(text, terms[words[-1]]):
+                return _name(text, words, terms)
+    return None
 
 
 def _signature(text: str, terms: Terms, language: str) -> Name | None:

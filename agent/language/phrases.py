@@ -63,7 +63,13 @@ def stands_for(word: Word, known: Word) -> bool:
     if word.is_common or word.term.number:
         return word.key == known.key
     abbreviates = len(word.key) >= 4 and len(known.key) >= len(word.key) + 5 and known.key.startswith(word.key)
-    return abbreviates or alike(word.key, known.key)
+    has_a_stray_letter = len(known.key) >= 5 and len(word.key) == len(known.key) + 1 and _is_within(known.key, word.key)
+    return abbreviates or has_a_stray_letter or alike(word.key, known.key)
+
+
+def _is_within(known: str, word: str) -> bool:
+    """True of "ostheo" for "osteo". A letter added at either end more often makes another word."""
+    return any(word[:at] + word[at + 1 :] == known for at in range(1, len(word) - 1))
 
 
 def find_phrase(words: Words, phrase: Words) -> Iterator[range]:

@@ -70,6 +70,12 @@ def read_repeat(text: str, *, language: str) -> Repeat | None:
     return replace(rhythm, weekdays=weekdays, count=visits, spans=spans, times=times)
 
 
+def read_visits(text: str, *, language: str) -> int | None:
+    """A number of visits with no rhythm, such as "just 6 visits", for a series already asked for."""
+    found = _PARTS.find(read_terms(text, "repeats", language), None)
+    return next((part.count for _, part in found if isinstance(part, _Visits)), None)
+
+
 def _counts_weekdays(match: Match) -> bool:
     """True of "4 mondays" and of "lundi et jeudi pendant 5 semaines"."""
     return "weekdays" in match or ("period" in match and any(match.before(back).has("weekday") for back in range(1, 7)))

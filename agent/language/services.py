@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from agent.language.answers import read_answers
+from agent.language.answers import gives_a_size_or_option
 from agent.language.phrases import (
     Word,
     Words,
@@ -16,11 +16,13 @@ from agent.language.phrases import (
     stands_for,
 )
 from agent.language.text import Span, close, fold
-from bookings.scheduling.catalogue import QuestionType, Service, Technician
+from bookings.scheduling.catalogue import Service, Technician
 from bookings.scheduling.texts import Text
 
 # What a word of a message is worth to a service that it points to.
-_WHOLE_NAME, _SYNONYM, _PART_OF_NAME, _HINT, _FAINT = 4.0, 3.0, 2.0, 1.5, 0.5
+_WHOLE_NAME, _SYNONYM, _PART_OF_NAME, _HINT, _KIND, _FAINT = 4.0, 3.0, 2.0, 1.5, 1.0, 0.5
+# They tell apart two services of one trade, and yield to the name of another.
+_STAGES = ("first_time", "follow_up")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +50,8 @@ def match_service(text: str, services: Sequence[Service], *, language: str, amon
     words = content_words(text, language)
     evidence = {service.key: _evidence(words, service, language) for service in services}
     scores = {
-        service.key: sum(evidence[service.key].values()) + _answered(text, service, language) for service in services
+        service.key: sum(evidence[service.key].values()) + _HINT * gives_a_size_or_option(words, service, language)
+        for service in services
     }
     if among and not any(scores[key] >= _PART_OF_NAME for key in scores if key not in among):
         scores = {key: score for key, score in scores.items() if key in among}
@@ -85,18 +88,13 @@ def _findings(words: Words, service: Service, language: str) -> Iterator[tuple[r
         for known in phrase:
             # In "nettoyage de canapé" the first word is a kind of work, and the last says which.
             is_kind = known is phrase[0] and re.match(r"\w+ (de|du|des|d'|of)\b", fold(name))
-            value = _FAINT if _is_faint(known) else 1.0 if is_kind else _PART_OF_NAME
+            value = _HINT if known.key in _STAGES else _FAINT if _is_faint(known) else _PART_OF_NAME
+            value = min(value, _KIND) if is_kind else value
             yield from ((range(at, at + 1), value) for at, word in enumerate(words) if stands_for(word, known))
 
 
 def _is_faint(word: Word) -> bool:
-    return word.is_common or word.term.number is not None
-
-
-def _answered(text: str, service: Service, language: str) -> float:
-    """A size in this service's units, or one of its options, points to it too."""
-    telling = [question for question in service.questions if question.type is not QuestionType.YES_NO]
-    return _HINT if telling and any(read_answers(text, telling, language=language).values.values()) else 0
+    return word.is_common or word.term.number is not None or word.key in _STAGES
 
 
 def match_technician(text: str, technicians: Sequence[Technician], *, language: str) -> TechnicianMatch:

@@ -89,7 +89,7 @@ def _management(turn: Turn) -> str:
         if reading.wants(Intent.CANCEL) and reading.intents.names_a_booking and not reading.when:
             return "cancel"
         return "rebook" if reading.wants(Intent.REBOOK) else ""
-    if reading.wants(Intent.CANCEL) and reading.wants(Intent.MOVE):
+    if reading.wants(Intent.CANCEL) and reading.wants(Intent.MOVE):  # "Cancel it, or rather move it."
         return "move"
     if wanted := next((intent for intent in _MANAGING if reading.wants(intent)), None):
         return str(wanted)
@@ -130,7 +130,7 @@ def _details(turn: Turn) -> Iterator[ToolCall]:
         "phone": reading.phone,
         "email": reading.email,
         "address": reading.address,
-        "when": reading.when or reading.choice is not None,
+        **dict.fromkeys(("when", "time"), reading.when or reading.choice is not None),
     }
     if asking in (Ask.CONFIRMATION, Ask.CHANGE):
         named = reading.intents.details if asking is Ask.CHANGE else reading.intents.wrong

@@ -26,7 +26,10 @@ def compose(turn: Turn) -> Reply:
     memory = turn.memory
     prompt = Prompt("") if turn.says_no_more else prompt_for(turn)
     understood = "" if turn.says_no_more or memory.asking is Ask.CONFIRMATION else _understood(turn)
-    opening = " ".join(filter(None, (understood, *(fact for fact in turn.facts if "\n" not in fact))))
+    sentences = [fact for fact in turn.facts if "\n" not in fact]
+    # What a code unlocked is told after the code is accepted.
+    sentences.insert(len(sentences) if turn.before.asking is Ask.CODE else 0, understood)
+    opening = " ".join(filter(None, sentences))
     blocks = [opening, *(fact for fact in turn.facts if "\n" in fact), prompt.text]
     is_short = len(opening) < 120 and not any("\n" in fact for fact in turn.facts)
     buttons = {button.action: button for button in (*prompt.buttons, *turn.extra_buttons)}
@@ -51,7 +54,7 @@ def greeting(catalogue: Catalogue) -> Reply:
 
 def _understood(turn: Turn) -> str:
     """Only what this message added, so that a misreading is seen at once."""
-    name = turn.memory.customer.name
+    name = turn.memory.customer.name if turn.before.asking is not Ask.CODE else ""
     thanks = _("Thank you, %(name)s.") % {"name": name} if name and name != turn.before.customer.name else ""
     added = request_in_brief(turn.catalogue, turn.draft, since=turn.before.draft)
     if turn.draft.chosen and turn.draft.chosen != turn.before.draft.chosen and turn.service:

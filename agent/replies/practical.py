@@ -16,7 +16,11 @@ from .offers import capitalised
 _EMERGENCY_NUMBERS = {
     **dict.fromkeys(("US", "CA", "MX", "PR"), "911"),
     **dict.fromkeys(("FR", "GP", "MQ", "GF", "RE", "YT", "NC", "PF"), "15"),
-    "GB": "999", "CH": "144", "AT": "144", "AU": "000", "NZ": "111",
+    "GB": "999",
+    "CH": "144",
+    "AT": "144",
+    "AU": "000",
+    "NZ": "111",
 }
 _MOST_NAMED = 30
 
@@ -25,10 +29,6 @@ def emergency(catalogue: Catalogue) -> str:
     return _("This may be a medical emergency. Please call %(number)s now; do not wait for an appointment.") % {
         "number": _EMERGENCY_NUMBERS.get(catalogue.country, "112")
     }
-
-
-def service_in_brief(catalogue: Catalogue, service: Service) -> str:
-    return f"{prices.price_of(catalogue, service)}. {wording.text(service.description)}".strip()
 
 
 def describe(catalogue: Catalogue, topic: str, service: Service | None) -> str:

@@ -84,6 +84,8 @@ def _answer(turn: Turn) -> Prompt:
     if any(name.casefold() not in ask.casefold() for name in names):
         ask = f"{ask} ({', '.join(names)})"
     if question.type is QuestionType.ANY_OF:
+        if turn.reading.yes and turn.before.asking is Ask.ANSWER and turn.before.question == question.key:
+            ask = _("Which would you like: %(services)s?") % {"services": either(names)}
         buttons.append(Button(f"{action}:", _("No, thank you")))
     return Prompt(ask, tuple(buttons))
 
@@ -142,8 +144,8 @@ def _email(turn: Turn) -> Prompt:
     if not turn.memory.customer.phone:
         return Prompt(_("What e-mail address can we reach you at instead?"))
     skip = (Button("skip", _("No e-mail")),)
-    if turn.before.asking is Ask.EMAIL and "@" in turn.incoming.text:
-        return Prompt(_("That e-mail address does not look complete. Could you write it again?"), skip)
+    if turn.before.asking is Ask.EMAIL:
+        return Prompt(_("Which e-mail address should the confirmation go to, if any?"), skip)
     return Prompt(_("And an e-mail address for the confirmation, if you like?"), skip)
 
 

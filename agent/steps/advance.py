@@ -55,7 +55,14 @@ def _substance(memory: Memory) -> object:
 def _not_understood(turn: Turn, asking: Ask) -> str:
     if turn.incoming.action:
         return _("That button is out of date.")
+    reading = turn.reading
+    if asking is Ask.CONFIRMATION and reading.unread:
+        return _("Sorry, I didn't quite catch that, so I have changed nothing.")
     if asking is Ask.CONFIRMATION:
         return _("I need a clear yes before I go ahead.")
+    if reading.yes and asking in (Ask.CHOICE, Ask.BOOKING):
+        return _("Tell me which one, by its number or its time.")
+    if asking is Ask.EMAIL and "@" in turn.incoming.text:
+        return _("That e-mail address does not look complete.")
     was_understood = turn.trace.steps and not turn.trace.refusals
-    return "" if was_understood or turn.reading.yes is not None else _("Sorry, I didn't quite catch that.")
+    return "" if was_understood or reading.yes is not None else _("Sorry, I didn't quite catch that.")

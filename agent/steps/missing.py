@@ -15,13 +15,13 @@ def missing_from_order(turn: Turn) -> Ask | None:
         return Ask.IDENTITY
     if unmet_prerequisite(turn):
         return Ask.PERSON
+    skilled = {technician.key for technician in turn.catalogue.technicians_for(service)}
+    if draft.technician not in skilled and (draft.technician or skilled & {*draft.avoided}):
+        return Ask.TECHNICIAN
     if next_question(turn):
         return Ask.ANSWER
     if service.at_customer and not (draft.line and draft.postcode):
         return Ask.ADDRESS
-    skilled = {technician.key for technician in turn.catalogue.technicians_for(service)}
-    if draft.technician not in skilled and (draft.technician or skilled & {*draft.avoided}):
-        return Ask.TECHNICIAN
     if draft.when is None:
         return Ask.WHEN
     if draft.repeat and draft.repeat.unit == "week":

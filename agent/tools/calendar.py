@@ -113,5 +113,6 @@ def join_waitlist(turn: Turn) -> str:
         turn.say(_("The waitlist is only for new visits."))
         return "The waitlist is only for new visits. The customer will be told."
     draft.goal, draft.begun, draft.repeat = Goal.WAITLIST, True, None
+    turn.say(_("Of course, let's put you on the waitlist."))
     draft.forget_slots()
     return "The request will be read back."

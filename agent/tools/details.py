@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 
 from agent.language.answers import read_answers
 from agent.language.numbers import read_numbers
+from agent.language.when import When
 from agent.state import Ask, Customer, Draft, Goal
 from agent.turn import Turn
 from bookings.contacts import name_key, one_line, parse_email
@@ -175,17 +176,21 @@ def skip_contact(turn: Turn) -> str:
 
 
 @tool
-def forget_detail(turn: Turn, detail: Literal["name", "phone", "email", "address", "when", "customer"]) -> str:
+def forget_detail(turn: Turn, detail: Literal["name", "phone", "email", "address", "when", "time", "customer"]) -> str:
     """Call when the customer says that a detail is wrong without giving the right one. They will be asked for it.
 
-    "customer" is for a visit that is for somebody else. Example: "wrong number" -> forget_detail(detail="phone").
+    "when" is the day, "time" only the hour, and "customer" is for a visit that is for somebody else.
+    Example: "wrong number" -> forget_detail(detail="phone").
     """
     customer, draft = turn.memory.customer, turn.draft
     match detail:
         case "address":
             draft.line = draft.postcode = draft.city = ""
             draft.recheck_slots()
-        case "when":
+        case "time" if draft.chosen:
+            draft.when, draft.passed = When(date=turn.catalogue.local_date(draft.chosen)), [draft.chosen]
+            draft.forget_slots()
+        case "when" | "time":
             draft.when = None
             draft.forget_slots()
         case "customer":

@@ -40,6 +40,7 @@ def make_small_talk(turn: Turn, kind: Literal["greeting", "thanks", "goodbye", "
     """Call when the message is only a greeting, thanks or a goodbye, or says that the customer needs time."""
     match kind:
         case "greeting":
+            turn.was_useful = not turn.memory.history
             turn.say(_("Hello!"))
         case "hesitation":
             turn.say(_("Take your time. Nothing is done until you confirm."))

@@ -10,6 +10,7 @@ from agent.replies import practical, prices
 from agent.state import Ask
 from agent.steps.preferences import recurrence_of
 from agent.turn import Turn
+from bookings import wording
 
 from .details import choose_service
 from .registry import Refusal, tool
@@ -65,7 +66,7 @@ def search_documents(turn: Turn) -> str:
     about = match_service(question, turn.catalogue.public_services, language=language)
     if about.sure and not turn.draft.begun:
         choose_service(turn, about.keys[0])
-        turn.say(practical.service_in_brief(turn.catalogue, turn.catalogue.service_by_key[about.keys[0]]))
+        turn.say(wording.text(turn.catalogue.service_by_key[about.keys[0]].description))
     turn.say(_("I'm sorry, I don't have the answer to that."))
     if turn.draft.begun:
         turn.say(_("You can ask for a person at any time."))

@@ -54,6 +54,8 @@ def _continues_a_list(group: list[Mention], runs: list[list[Mention]], terms: Te
         gap = [term.text for term in terms[last.end : run[0].start] if not term.has("and", "or", "nor", *_GLUE)]
         if gap != [","] or run[0].is_time != last.is_time:
             return False
+        if isinstance(last.value, Days) and len(last.value.weekdays) != 1 and not last.value.date:
+            return False  # In "not early in the week, Thursday or Friday", a period does not begin a list of days.
         last = run[-1]
         if terms.at(last.end).has("suits", "instead", "question") and _follows_a_refusal(group, terms):
             return False

@@ -1,0 +1,109 @@
+"""Questions, languages, and what goes to a person."""
+
+import pytest
+
+from agent.exchange import HandOverReason
+from agent.tools import TOOLS
+from tests.agent.chatting import TO_THE_READ_BACK, Chat
+
+pytestmark = pytest.mark.usefixtures("clock")
+
+
+@pytest.mark.parametrize(
+    ("business", "language", "question", "tool", "says"),
+    [
+        ("tilleuls", "fr", "quels sont vos horaires ?", "give_practical_details", "Samedi\xa0: 9h00–13h00"),
+        ("tilleuls", "fr", "vous êtes où ?", "give_practical_details", "12 allée des Tilleuls"),
+        ("tilleuls", "fr", "vos tarifs ?", "give_price", "65,00"),
+        ("tilleuls", "fr", "où puis-je me garer ?", "search_documents", "parking gratuit"),
+        ("tilleuls", "fr", "c'est quand mon prochain rdv ?", "manage_booking", "je vous envoie un code"),
+        ("tilleuls", "en", "what if I need to cancel?", "give_practical_details", "24 h"),
+        ("tilleuls", "en", "are you a robot?", "give_practical_details", "automated assistant"),
+        ("brightside", "en", "which areas do you cover?", "give_practical_details", "78660"),
+        ("brightside", "en", "do I need to be at home?", "search_documents", "door code"),
+        ("brightside", "en", "is there anything on friday for a sofa?", "find_slots", "How many seats"),
+        ("brightside", "en", "do you sell gift cards for Mars?", "search_documents", "pass you to someone"),
+    ],
+)
+def test_a_question_goes_to_its_source(business, language, question, tool, says):
+    chat = Chat(business, language)
+    assert says in chat.say(question).text
+    assert chat.trace.steps[-1].call.name == tool
+
+
+def test_the_booking_resumes_after_a_question():
+    chat = Chat("tilleuls")
+    reply = chat.say(*TO_THE_READ_BACK, "où puis-je me garer ?")
+    assert ("parking gratuit" in reply.text, reply.expects) == (True, "confirmation")
+
+
+@pytest.mark.parametrize(
+    ("messages", "reason"),
+    [
+        (["je veux parler à quelqu'un"], HandOverReason.ASKED),
+        (["vous vendez des fusées ?", "oui"], HandOverReason.ASKED),
+        (["c'est inadmissible, personne n'est venu"], HandOverReason.COMPLAINT),
+        (["ostéo", "azerty", "qsdfgh", "wxcvbn"], HandOverReason.NO_PROGRESS),
+    ],
+)
+def test_a_person_takes_over(messages, reason):
+    chat = Chat("tilleuls")
+    assert [chat.say(message).hand_over is None for message in messages] == [True] * (len(messages) - 1) + [False]
+    assert (chat.reply.hand_over.reason, chat.reply.buttons) == (reason, ())
+
+
+def test_staff_get_a_summary_in_the_businesss_language():
+    chat = Chat("tilleuls", "en")
+    summary = chat.say("osteopathy thursday at 3pm, I'm Lea Roy", "yes", "get me a human").hand_over.summary
+    assert all(part in summary for part in ("Ostéopathie", "jeudi 4 mars à 15h00", "Lea Roy", "get me a human"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I'm looking for someone to clean my sofa",
+        "thank you so much, a sofa clean please",
+        "sofa cleaning, can you move the furniture?",
+        "my other cleaner had to cancel, I need a sofa clean",
+    ],
+)
+def test_an_innocent_word_starts_nothing_else(text):
+    reply = Chat("brightside", "en").say(text)
+    assert (reply.expects, reply.hand_over, "prices" in reply.text) == ("answer:seats", None, False)
+
+
+def test_a_price_objection_gets_a_person_on_offer_and_no_discount():
+    chat = Chat("tilleuls")
+    reply = chat.say(*TO_THE_READ_BACK, "c'est trop cher, faites-moi une remise")
+    assert "65,00" in reply.text
+    assert (reply.hand_over, chat.booked, reply.buttons[-1].action) == (None, [], "person")
+
+
+@pytest.mark.parametrize(
+    ("business", "language", "text", "number"),
+    [
+        ("tilleuls", "fr", "rdv ostéo, j'ai une douleur dans la poitrine", "le 15 "),
+        ("brightside", "en", "my husband can't breathe", "911"),
+        ("vet.toml", "en", "I think I'm having a heart attack", "999"),
+    ],
+)
+def test_an_emergency_gets_the_countrys_number_and_nothing_else(business, language, text, number):
+    reply = Chat(business, language).say(text)
+    assert (number in reply.text, reply.buttons) == (True, ())
+
+
+def test_the_agent_follows_a_change_of_language_but_not_a_borrowed_word():
+    chat = Chat("tilleuls")
+    assert chat.say("ostéo jeudi please").language == "fr"
+    assert "Thursday" in chat.say("sorry, could we do this in English?").text
+    assert chat.say("1", "Jean de la Fontaine").language == "en"
+    assert chat.say("je préfère continuer avec vous comme ça").language == "fr"
+
+
+def test_every_tool_describes_itself_to_a_model():
+    for tool in TOOLS.values():
+        function = tool.schema["function"]
+        assert len(function["description"]) > 60
+        assert function["parameters"]["additionalProperties"] is False
+        assert not {"turn", "business", "price", "consent", "date"} & function["parameters"]["properties"].keys()
+    assert TOOLS["choose_slot"].schema["function"]["parameters"]["required"] == ["start"]
