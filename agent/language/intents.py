@@ -102,7 +102,7 @@ def read_intents(text: str, *, language: str) -> Intents:
     noise += [(term.start, term.end) for term in terms if term.has("not_a_time", "rebook", "goodbye", "greeting")]
     return Intents(
         found=frozenset(found),
-        names_a_booking=terms.has("booking", "next_one"),
+        names_a_booking=_names_a_booking(terms),
         details=frozenset(term.tags["detail"] for term in terms if term.has("detail")),
         wrong=frozenset(wrong),
         enquiries=tuple(enquiries),
@@ -125,7 +125,7 @@ def _meant(clause: Terms) -> set[Intent]:
         meant.add(Intent.PERSON)
     is_one_word = sum(term.text[0].isalpha() for term in clause) == 1
     details = {term.tags["detail"] for term in clause if term.has("detail")}
-    if clause.has("change") and (clause.has("booking", "next_one") or is_one_word) and details <= {"when", "time"}:
+    if clause.has("change") and (_names_a_booking(clause) or is_one_word) and details <= {"when", "time"}:
         meant.add(Intent.MOVE)
     asks_about = (clause.has("look") and clause.has("booking")) or (
         clause.has("next_one") and not clause.has("wanting")
@@ -137,6 +137,14 @@ def _meant(clause: Terms) -> set[Intent]:
     if clause.has("suppose") and meant & {Intent.CANCEL, Intent.MOVE}:
         meant = meant - {Intent.CANCEL, Intent.MOVE} | {Intent.POLICY}
     return meant
+
+
+def _names_a_booking(terms: Terms) -> bool:
+    """True of "my appointment", and of "my Thursday appointment"."""
+    is_mine = (
+        terms.at(index - back).has("my") for index, term in enumerate(terms) if term.has("visit") for back in (2, 3)
+    )
+    return terms.has("booking", "next_one") or any(is_mine)
 
 
 def _question_start(clause: Terms) -> int | None:

@@ -48,7 +48,7 @@ def _announcement(text: str, terms: Terms, language: str) -> Name | None:
         if terms.at(start - 1).has("edge", "stop", "opening") and _is_capitalised(text, terms[start]):
             words = _words(text, terms, start, language, sure=False)
             is_set_apart = terms.at(words.stop).has("announces") and terms.at(words.stop + 1).has("edge", "stop")
-            if words and is_set_apart and _is_capitalised(text, terms[words[-1]]):
+            if len(words) > 1 and is_set_apart and _is_capitalised(text, terms[words[-1]]):
                 return _name(text, words, terms)
     return None
 

@@ -31,24 +31,24 @@ def test_a_choice_is_not_mistaken_for_a_time_nor_a_time_for_a_choice():
 
 
 @pytest.mark.parametrize(
-    ("messages", "offered", "says"),
+    ("messages", "first", "says"),
     [
-        (["a visit on march 3"], ["Thu 04 09:00", "Thu 04 10:00", "Fri 05 09:00"], "Nothing fits on Wednesday 3 March"),
-        (["a visit on wednesday"], ["Wed 10 09:00", "Wed 10 09:30", "Wed 10 10:00"], "looked further ahead"),
-        (["a visit yesterday"], None, "That date has passed"),
-        (["a visit on thursday at 9:10"], ["Thu 04 09:00", "Thu 04 09:30", "Thu 04 10:00"], "09:10 is not available"),
-        (["a visit thursday evening"], ["Thu 04 09:00", "Thu 04 09:30", "Thu 04 10:00"], "Nothing is free at those"),
-        (["a visit on march 3", "not thursday or friday"], None, "Saturday 6 March"),
-        (["a visit monday at 6am", "at 9"], ["Mon 08 09:00"], "Does that suit you?"),
+        (["a visit on march 3"], "Thu 04 09:00", "Nothing fits on Wednesday 3 March"),
+        (["a visit on wednesday"], "Wed 10 09:00", "looked further ahead"),
+        (["a visit yesterday"], "Mon 01 09:00", "That date has passed"),
+        (["a visit on thursday at 9:10"], "Thu 04 09:00", "09:10 is not available"),
+        (["a visit thursday evening"], "Thu 04 09:00", "Nothing is free at those"),
+        (["a visit on march 3", "not thursday or friday"], "Sat 06 09:00", "Saturday 6 March"),
+        (["a visit on thursday", "friday at 9"], "Fri 05 09:00", "Does that suit you?"),
     ],
 )
-def test_the_search_widens_in_the_same_turn_and_says_so(messages, offered, says):
+def test_the_search_widens_in_the_same_turn_and_says_so(messages, first, says):
     chat = Chat(cast.workshop_data(hours=["09:00-11:00"]), "en")
     occupy(chat, "2027-03-03 09:00", "2027-03-03 10:00")
     reply = chat.say(*messages)
     assert says in reply.text
     assert reply.expects == "choice"
-    assert offered is None or chat.offered[0] == offered[0]
+    assert chat.offered[0] == first
 
 
 def test_later_earlier_and_none_of_these_bring_other_times():

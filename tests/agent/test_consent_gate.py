@@ -131,8 +131,10 @@ def test_a_slot_never_offered_is_refused_with_the_next_step():
     ],
 )
 def test_a_guard_answers_a_models_breach_and_changes_nothing(call, refusal):
-    chat = Chat("tilleuls", llm=Scripted([call]))
+    model = Scripted()
+    chat = Chat("tilleuls", llm=model)
     before = chat.say(*TO_THE_READ_BACK).text
+    model.rounds = [[call]]
     assert chat.say("mon chat miaule bizarrement").text.endswith(before[-120:])
     assert (chat.refusals, chat.booked) == ([refusal], [])
 

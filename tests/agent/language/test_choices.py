@@ -68,3 +68,11 @@ def test_a_day_picks_the_only_slot_on_that_day():
 def test_a_yes_picks_a_slot_only_when_it_was_the_only_one():
     assert read_choice("ok", language="en", today=TODAY, offered=THURSDAY[:1]) == 0
     assert read_choice("ok", language="en", today=TODAY, offered=THURSDAY) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "index"),
+    [("ni le premier ni le dernier", 1), ("le plus tard des trois", 2), ("le deuxième fera l'affaire", 1)],
+)
+def test_a_rank_is_found_by_elimination_and_among_other_words(text, index):
+    assert read_choice(text, language="fr", today=TODAY, offered=THURSDAY) == index

@@ -1,0 +1,39 @@
+import json
+from functools import partial
+from itertools import cycle
+
+from tests.benchmarks import workload
+from tests.benchmarks.workload import median_ms
+
+# Each of these searches the 6,600-booking calendar, which is the dearest kind of turn.
+WISHES = ("monday morning", "tuesday afternoon", "not tuesday, thursday after 3pm", "can you do friday at 10?")
+
+
+class Conversation:
+    def __init__(self, client, plain, turns):
+        path = f"/api/v1/{plain.business.slug}/conversations"
+        started = json.loads(client.send("POST", path, {"language": "en"})[1])
+        headers = {"Authorization": f"Bearer {started['token']}"}
+        self.send = partial(client.send, "POST", f"{path}/{started['id']}/messages", headers=headers)
+        self.wishes = cycle(f"{wish}, from {plain.days[0]:%d %B}" for wish in WISHES)
+        for _ in range(turns):
+            self.turn()
+
+    def turn(self):
+        status, body = self.send({"text": next(self.wishes)})
+        assert (status, json.loads(body).get("expects")) == (200, "choice"), body
+
+
+def test_a_turn_against_listing_slots_and_against_its_own_age(installation):
+    plain, client = installation.inside(workload.store), installation.client()
+    # Several conversations take turns, so that every measured turn is close to the 10th or the 100th.
+    young, old = (cycle([Conversation(client, plain, turns) for _ in range(8)]) for turns in (8, 96))
+    slots, at_10, at_100 = median_ms(
+        partial(client.get, plain.slots_path), lambda: next(young).turn(), lambda: next(old).turn()
+    )
+    print(
+        f"\nGET slots {slots:.1f} ms; turn 10 {at_10:.1f} ms = {at_10 / slots:.1f}x; turn 100 {at_100 / at_10:.2f}x that"
+    )
+    assert at_10 <= 3 * slots
+    # The margin is for the noise between two medians of one run.
+    assert at_100 <= 1.1 * at_10
