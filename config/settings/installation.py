@@ -40,5 +40,7 @@ INSTALLED_APPS = [
     "audit",
     "agent",
     "agent.analyst",
+    "agent.channels",
     "agent.knowledge",
+    "agent.review",
 ]
