@@ -2,11 +2,11 @@ from importlib import import_module
 from typing import Any
 
 from django.conf import settings
-from django.core.handlers.wsgi import WSGIHandler
 from django.core.management import BaseCommand, CommandParser
 from gunicorn.app.base import BaseApplication
 
 from config.database import disconnect
+from config.handler import Handler
 from config.local import ports
 from config.local.supervisor import STOP_SECONDS
 
@@ -44,9 +44,9 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]
         for name, value in self._options.items():
             self.cfg.set(name, value)
 
-    def load(self) -> WSGIHandler:
+    def load(self) -> Handler:
         import_module(settings.ROOT_URLCONF)
         str(settings.SECRET_KEY)  # a key that cannot be made should fail now, not at the first login
-        application = WSGIHandler()
+        application = Handler()
         disconnect()
         return application
