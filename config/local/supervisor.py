@@ -39,7 +39,7 @@ class Child:
             env=self._environment,
             stdin=subprocess.PIPE,  # see stop_with_supervisor()
             pass_fds=[self._lock.descriptor],
-            start_new_session=True,
+            process_group=0,
         )
 
     def is_running(self) -> bool:

@@ -86,7 +86,8 @@ def _prepare_data(*, demo: bool) -> str:
 @contextmanager
 def _children_running(port: int, lock: Lock) -> Iterator[list[Child]]:
     environment = {"CRENEAU_HOME": str(settings.CRENEAU_HOME), "CRENEAU_URL": settings.PUBLIC_URL}
-    commands = (["web", "--port", str(port)], ["worker"], ["beat"])
+    # In a burst, customers who are waiting for a page come before recaps, which the outbox keeps.
+    commands = (["web", "--port", str(port)], ["worker", "--nice", "10"], ["beat"])
     children = [Child([*command, "--skip-checks"], environment=environment, lock=lock) for command in commands]
     try:
         for child in children:

@@ -15,8 +15,10 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--threads", type=int, default=4, help="jobs at a time; default: 4")
+        parser.add_argument("--nice", type=int, default=0, help="how far to yield the processor, up to 19; default: 0")
 
-    def handle(self, *args: Any, threads: int, **options: Any) -> None:
+    def handle(self, *args: Any, threads: int, nice: int, **options: Any) -> None:
+        os.nice(nice)
         if settings.QUEUE_IN_DATABASE:
             # `migrate` has not made the queue if it ran with another broker.
             with schema_locked():
