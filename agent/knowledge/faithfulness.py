@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from babel.dates import get_day_names, get_month_names
-from text_to_num import alpha2digit
+from text_to_num import alpha2digit  # type: ignore[import-untyped]
 
 from agent.language.text import fold
 

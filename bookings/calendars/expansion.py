@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import cache
 from itertools import islice, takewhile
-from typing import Any
+from typing import Any, cast
 from zoneinfo import ZoneInfo
 
-import x_wr_timezone
+import x_wr_timezone  # type: ignore[import-untyped]
 from dateutil.rrule import rrulestr
 from icalendar import Calendar
 from recurring_ical_events import EventAdapter, Series
@@ -123,7 +123,7 @@ def _series_spans(events: list[Any], since: date, until: date, local: ZoneInfo) 
     all_block = all(map(_event_blocks, events))
     for occurrence in Series([EventAdapter(event) for event in events]).between(since, until):
         if all_block or _event_blocks(occurrence.as_component(keep_recurrence_attributes=False)):
-            yield _span(occurrence.start, occurrence.end, zone or local)
+            yield _span(occurrence.start, cast(date, occurrence.end), zone or local)
 
 
 def _event_blocks(event: Any) -> bool:

@@ -74,7 +74,7 @@ def feed_content(catalogue: Catalogue, token: str) -> bytes:
         calendar = _calendar(f"{wording.text(catalogue.name)} – {catalogue.technician_by_id[feed.technician_id].name}")
         for visit in visits:
             calendar.add_component(_event(catalogue, visit, feed.detailed))
-    return calendar.to_ical()
+    return bytes(calendar.to_ical())
 
 
 def _digest(token: str) -> str:

@@ -13,6 +13,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from agent.knowledge import documents
 from agent.knowledge.embeddings import Cause
@@ -32,7 +33,7 @@ CAUSES: dict[str, object] = {
 
 
 class UploadForm(forms.Form):
-    file = forms.FileField(label=_("File"), widget=forms.FileInput({"accept": ",".join(SUFFIXES)}))
+    file = forms.FileField(label=_("File"), widget=UnfoldAdminFileFieldWidget({"accept": ",".join(SUFFIXES)}))
 
 
 class QuestionForm(forms.Form):

@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.utils.functional import cached_property
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from bookings.admin.frame import (
     DESK,
@@ -93,7 +94,9 @@ class SourceForm(forms.Form):
         widget=forms.URLInput({"autocomplete": "off"}),
         help_text=_("Google calls it the secret address, Apple a public calendar, and Outlook the ICS link."),
     )
-    file = forms.FileField(label=_("Or an .ics file"), required=False, widget=forms.FileInput({"accept": ".ics"}))
+    file = forms.FileField(
+        label=_("Or an .ics file"), required=False, widget=UnfoldAdminFileFieldWidget({"accept": ".ics"})
+    )
 
     def clean(self) -> None:
         if not self.errors and bool(self.cleaned_data["url"]) == bool(self.cleaned_data["file"]):

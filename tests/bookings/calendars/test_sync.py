@@ -14,6 +14,7 @@ from bookings.contacts import Contact
 from bookings.errors import SlotTaken
 from bookings.models import Event, Job, TimeOff
 from bookings.models.calendars import OutsideCalendar
+from bookings.orders import Move
 from bookings.outbox.jobs import run_due_jobs
 from bookings.queries.repairs import needing_attention
 from bookings.tenancy import scope
@@ -162,7 +163,7 @@ def test_a_feed_follows_its_technician_s_visits(clinic, client):
     assert client.get(path, headers={"If-None-Match": first["ETag"]}).status_code == 304
     assert not re.search("Alice|Ost", first.text)
 
-    reschedule(**acting, reference=record.reference, start=cast.at(clinic, "2027-03-04 15:00"))
+    reschedule(**acting, move=Move(record.reference), start=cast.at(clinic, "2027-03-04 15:00"))
     (before,), (after,) = (Calendar.from_ical(reply.content).events for reply in (first, client.get(path)))
     assert (after.uid, after.sequence, after.start) == (before.uid, 1, cast.at(clinic, "2027-03-04 15:00"))
 
