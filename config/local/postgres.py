@@ -164,8 +164,9 @@ class Cluster:
             *("--locale-provider=builtin", "--builtin-locale=C.UTF-8", "--no-instructions"),
             *(["--no-sync"] if self._disposable else []),
         )
-        rights = "CREATEDB" if self._disposable else "NOCREATEDB"
-        script = f"CREATE ROLE {ROLE} LOGIN NOSUPERUSER NOBYPASSRLS {rights}\nCREATE DATABASE {DATABASE} OWNER {ROLE}\n"
+        # CREATEROLE is for the analyst, which gives each business a login of its own.
+        rights = "NOSUPERUSER NOBYPASSRLS CREATEROLE " + ("CREATEDB" if self._disposable else "NOCREATEDB")
+        script = f"CREATE ROLE {ROLE} LOGIN {rights}\nCREATE DATABASE {DATABASE} OWNER {ROLE}\n"
         self._run(draft, "postgres", "--single", "--exit_on_error=on", "postgres", script=script)
         draft.rename(self.data)
 
