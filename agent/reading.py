@@ -117,7 +117,9 @@ class _Reader:
         self.reading.enquiry = " ".join(self.text[start:end].strip() for start, end in intents.enquiries)
 
     def _is_the_business_own(self, name: str) -> bool:
-        """True of "c'est Claire Morel" when she works here."""
+        """True of "c'est Claire Morel" when she works here, and of "for sofa cleaning"."""
+        if name.casefold() in self.text and match_service(name, self.catalogue.services, language=self.language).sure:
+            return True
         return any(name.casefold() == technician.name.casefold() for technician in self.catalogue.technicians)
 
     def _contacts(self) -> None:
@@ -194,7 +196,7 @@ class _Reader:
 
     def _asks_for_another(self, match: ServiceMatch) -> bool:
         rest = content_words(blank(self.rest, match.spans), self.language)
-        stands_alone = self.asking is not Ask.ANSWER and all(word.term.tags for word in rest)
+        stands_alone = not rest if self.asking is Ask.ANSWER else all(word.term.tags for word in rest)
         return stands_alone or self.reading.wants(Intent.CORRECTION, Intent.BOOK, Intent.ANOTHER, Intent.PRICE)
 
     def _answers(self, service: Service | None) -> None:
@@ -213,7 +215,8 @@ class _Reader:
 
     def _technician(self) -> None:
         self.reading.technician = match_technician(self.rest, self.catalogue.technicians, language=self.language)
-        self._hide(*self.reading.technician.spans)
+        # Commas, or "Madame Morel mardi" would leave a Madame Mardi, and "pas Claire mardi" rule Tuesday out.
+        self.rest = blank(self.rest, self.reading.technician.spans, ",")
 
     def _days_and_times(self) -> None:
         reading = self.reading

@@ -14,6 +14,7 @@ from bookings.scheduling.catalogue import Option, Question, QuestionType, Servic
 from bookings.scheduling.texts import localize
 
 _VERB_REACH = 5
+_LAST_DAY_OF_A_MONTH = 31
 
 
 @dataclass(frozen=True)
@@ -96,10 +97,11 @@ class _Reader:
         return [key for key, value in self.known.items() if type(value) in (int, float)] == [question.key]
 
     def _resizes(self, at: int, value: Decimal, question: Question) -> bool:
-        """True of "it's closer to 1050", when that could be this question's answer."""
+        """True of "it's closer to 1050", when that can be neither a rank, an hour, a day nor a bid."""
         lowest, highest = question.bounds
         is_led = at > 0 and self.words[at - 1].term.has("resizes") and self.words[at].key[0].isdigit()
-        return is_led and lowest <= value <= highest and self._is_bare(at)
+        is_unmistakable = value > _LAST_DAY_OF_A_MONTH and not self._has("condition")
+        return is_led and is_unmistakable and lowest <= value <= highest and self._is_bare(at)
 
     def _unit_beside(self, at: int, question: Question) -> range | None:
         """The number with its unit: "3 seats", "3-seater", "bedrooms: 2"."""
@@ -126,7 +128,7 @@ class _Reader:
         return 0 <= at < len(self.words) and self.words[at].key == key
 
     def _ends_clause(self, at: int) -> bool:
-        return at + 1 == len(self.words) or self.words[at + 1].term.has("stop")
+        return at + 1 == len(self.words) or self.words[at + 1].is_common
 
     def _is_bare(self, at: int) -> bool:
         return at + 1 == len(self.words) or not self.words[at + 1].term.has("other_unit")
@@ -200,13 +202,18 @@ class _Reader:
             for phrase in self._phrases(option)
             for place in find_phrase(self.words, phrase)
         ]
-        if asked and not found:
-            found = list(self._by_one_word(question))
+        if not found:
+            by_one_word = self._by_one_word(question)
+            found = [(place, key) for place, key in by_one_word if asked or self._follows_with(place)]
         for place, key in found:
             # "Very long" is not also "long".
             if not any(len(other) > len(place) and place.start in other for other, _ in found):
                 self._take(place)
                 yield place, key
+
+    def _follows_with(self, found: range) -> bool:
+        before = [word for word in self.words[: found.start] if not word.term.number]
+        return bool(before) and before[-1].term.has("with")
 
     def _phrases(self, option: Option) -> Iterator[Words]:
         own = localize(option.name, self.language)
@@ -219,7 +226,7 @@ class _Reader:
                 yield phrase
 
     def _by_one_word(self, question: Question) -> Iterator[tuple[range, str]]:
-        """Once the options have been listed, one word that only one of them has is enough."""
+        """One word that only one option has is enough after "with", or once the options have been listed."""
         owners: dict[str, dict[str, Word]] = {}
         for option in question.options:
             for word in (word for phrase in self._phrases(option) for word in phrase if not word.is_common):

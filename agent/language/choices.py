@@ -72,6 +72,8 @@ def _ranks(terms: Terms, count: int, when: When) -> list[_Rank]:
         if _is_part_of_a_date(match, dated):
             continue
         lead = Terms(terms[floor : match.start])
+        if ranks and not ranks[-1].refused and match.after().has("subject") and not lead.has("correction"):
+            continue  # In "the second, the first I'm at work", the first is only the reason.
         ranks.append(_Rank(index, match.span, _is_refused(match), lead.has("correction")))
         floor = match.end
     return ranks

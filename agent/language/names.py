@@ -60,13 +60,13 @@ def _signature(text: str, terms: Terms, language: str) -> Name | None:
         if not term.has("stop", "sign_off", "for") or terms.at(index - 1).end in street_ends:
             continue
         words = _words(text, terms, index + 1, language, sure=False)
-        if (
-            len(words) < 2
-            or text.isupper()
-            or not all(_is_capitalised(text, terms[at]) for at in (words[0], words[-1]))
-        ):
+        if len(words) < 2 or text.isupper():
             continue
-        following = terms.at(words.stop + terms.at(words.stop).has("stop"))
+        is_typed_in_haste = text.islower() and term.has("for") and len(words) == 2
+        if not (is_typed_in_haste or all(_is_capitalised(text, terms[at]) for at in (words[0], words[-1]))):
+            continue
+        after = words.stop + terms.at(words.stop).has("stop")
+        following = terms.at(after + (terms.at(after).text in ("at", "au")))
         signs_off = term.has("sign_off") or terms.at(index - 1).has("sign_off")
         if (signs_off and following.has("edge")) or _starts_contact_details(text, following):
             return _name(text, words, terms)

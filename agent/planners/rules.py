@@ -13,6 +13,7 @@ from agent.turn import Turn
 from .buttons import press
 
 _MANAGING = (Intent.CANCEL, Intent.MOVE, Intent.RECAP, Intent.REBOOK, Intent.FIND)
+_MAY_LEAD_A_QUESTION = {Intent.GREETING, Intent.THANKS, Intent.BOOK, Intent.HESITATION, Intent.CORRECTION}
 
 
 class RulesPlanner:
@@ -133,7 +134,10 @@ def _details(turn: Turn) -> Iterator[ToolCall]:
         **dict.fromkeys(("when", "time"), reading.when or reading.choice is not None),
     }
     if asking in (Ask.CONFIRMATION, Ask.CHANGE):
-        named = reading.intents.details if asking is Ask.CHANGE else reading.intents.wrong
+        # A detail that is singled out of a read-back is wrong, however that is put.
+        is_singled_out = len(reading.intents.details) == 1 and not (reading.enquiry or reading.yes or reading.answers)
+        is_singled_out &= not reading.intents.found - {Intent.CORRECTION}
+        named = reading.intents.details if asking is Ask.CHANGE or is_singled_out else reading.intents.wrong
         yield from (_call("forget_detail", detail=detail) for detail in sorted(named) if not given[detail])
 
 
@@ -188,7 +192,7 @@ def _questions(turn: Turn, *, is_alone: bool) -> Iterator[ToolCall]:
         yield _call("give_price")
     for topic in sorted(reading.intents.found & TOPICS - {Intent.PRICE, Intent.DURATION}):
         yield _call("give_practical_details", topic=str(topic))
-    might_be_one = is_alone and reading.unread and not reading.intents.found - {Intent.GREETING, Intent.BOOK}
+    might_be_one = is_alone and reading.unread and reading.intents.found <= _MAY_LEAD_A_QUESTION
     if reading.enquiry or (might_be_one and _is_a_question(turn)):
         yield _call("search_documents")
 
@@ -198,7 +202,8 @@ def _is_a_question(turn: Turn) -> bool:
     text = turn.incoming.text
     if text.rstrip().endswith("?"):
         return True
-    return turn.reading.yes is None and turn.repository.find_passage(text, turn.memory.language) is not None
+    is_an_answer = turn.reading.yes is not None or turn.reading.wants(Intent.HESITATION)
+    return not is_an_answer and turn.repository.find_passage(text, turn.memory.language) is not None
 
 
 def _short_reply(turn: Turn, calls: list[ToolCall]) -> Iterator[ToolCall]:

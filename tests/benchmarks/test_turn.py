@@ -32,7 +32,7 @@ def test_a_turn_against_listing_slots_and_against_its_own_age(installation):
         partial(client.get, plain.slots_path), lambda: next(young).turn(), lambda: next(old).turn()
     )
     print(
-        f"\nGET slots {slots:.1f} ms; turn 10 {at_10:.1f} ms = {at_10 / slots:.1f}x; turn 100 {at_100 / at_10:.2f}x that"
+        f"\nGET slots {slots:.1f} ms; turn 10 {at_10:.1f} ms = {at_10 / slots:.1f}x; at 100 {at_100 / at_10:.2f}x that"
     )
     assert at_10 <= 3 * slots
     # The margin is for the noise between two medians of one run.

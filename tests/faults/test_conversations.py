@@ -1,4 +1,4 @@
-"""A conversation against a real `creneau up` that is restarted, loses its connections, and is written to twice at once."""
+"""Conversations with a real `creneau up` that restarts, loses its connections, or gets two messages at once."""
 
 import json
 import time

@@ -52,7 +52,7 @@ def test_a_slot_is_picked_by_rank_or_by_time(language, text, index):
         ("fr", "celui de jeudi"),
         ("fr", "le premier est trop tôt"),
         ("fr", "le premier c'est combien"),
-        ("fr", "ni le premier ni le deuxième"),
+        ("fr", "surtout pas le troisième"),
     ],
 )
 def test_a_new_search_or_a_doubt_picks_nothing(language, text):
