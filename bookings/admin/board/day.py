@@ -126,5 +126,5 @@ class Progress(Page):
     def _back_to(self, visit: DoorstepVisit, *, at_top: bool = False) -> HttpResponse:
         booking, technician = visit.booking, _chosen_technician(self.request)
         key = technician.key if technician else booking.technician
-        query = urlencode({"date": self.catalogue.local_date(booking.start), "technician": key})
+        query = urlencode({"date": self.catalogue.local_date(booking.start).isoformat(), "technician": key})
         return redirect(f"{reverse('admin:day')}?{query}" + ("" if at_top else f"#visit-{booking.id}"))
