@@ -2,7 +2,8 @@
 
 const { zone, locale } = document.getElementById("board").dataset;
 const french = locale.startsWith("fr");
-const format = new Intl.DateTimeFormat(french ? "fr-FR" : locale, { timeZone: zone, hour: "numeric", minute: "2-digit" });
+const style = french ? { hour: "numeric", minute: "2-digit" } : { timeStyle: "short" };
+const format = new Intl.DateTimeFormat(french ? "fr-FR" : locale, { timeZone: zone, ...style });
 
 export const clock = (time) => format.format(time * 1000).replace(":", french ? "h" : ":");
 export const laneOf = (element) => element?.closest("[data-lane]");
