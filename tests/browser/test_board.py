@@ -66,7 +66,9 @@ def test_a_visit_is_dragged_refused_then_moved_by_keyboard(board, business, book
         board.keyboard.press(key)
     expect(move).to_be_focused()
     board.keyboard.press("Enter")
-    expect(board.locator("[data-lane='technician:ben'] .b-visit:not(.ghost)").first).to_contain_text("09:30Alice Martin")
+    expect(board.locator("[data-lane='technician:ben'] .b-visit:not(.ghost)").first).to_contain_text(
+        "09:30Alice Martin"
+    )
     expect(alice).to_be_focused()
     after = get_booking(business.id, booking.reference)
     assert (after.start, after.crew) == (at(business, "2027-03-04 09:30"), ("ben",))
