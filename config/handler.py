@@ -10,7 +10,7 @@ class _Request(WSGIRequest):
             super()._set_content_type_params(meta)  # type: ignore[misc]
             b"a=b".decode(self.encoding or "utf-8", "replace")
         except (LookupError, ValueError):
-            self.encoding = None
+            self.encoding = "utf-8"
 
 
 class Handler(WSGIHandler):

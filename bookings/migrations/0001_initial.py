@@ -1,9 +1,7 @@
-import bookings.models.customers
-import bookings.models.fields
-import bookings.models.versions
-import bookings.tenancy.constraints
-import bookings.validators
 import datetime
+import uuid
+from decimal import Decimal
+
 import django.contrib.postgres.constraints
 import django.contrib.postgres.fields.ranges
 import django.core.serializers.json
@@ -15,10 +13,14 @@ import django.db.models.functions.comparison
 import django.db.models.functions.datetime
 import django.db.models.functions.math
 import django.utils.timezone
-import uuid
-from decimal import Decimal
 from django.conf import settings
 from django.db import migrations, models
+
+import bookings.models.customers
+import bookings.models.fields
+import bookings.models.versions
+import bookings.tenancy.constraints
+import bookings.validators
 
 
 class Migration(migrations.Migration):

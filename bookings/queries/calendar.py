@@ -56,7 +56,7 @@ def load_calendar(catalogue: Catalogue, visit: Visit, first: date, last: date, v
     days = local_days(first, last, catalogue.zone)
     margin = LONGEST_DRIVE if visit.place else timedelta()
     since = instant(days.start) - margin
-    parameters = {
+    parameters: dict[str, Any] = {
         "business": current_business_id(),
         "earliest_start": since - LONGEST_BLOCK,
         "since": since,

@@ -32,7 +32,7 @@ def catalogue_by_slug(slug: str) -> Catalogue:
     return _current("slug", slug)
 
 
-def _current(column: Literal["id", "slug"], value: object) -> Catalogue:
+def _current(column: Literal["id", "slug"], value: int | str) -> Catalogue:
     # Every request asks this, some of them under the calendar's lock, and the ORM would cost five times the query.
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT id, catalogue_version FROM bookings_business WHERE {column} = %s", [value])

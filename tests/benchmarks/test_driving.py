@@ -13,9 +13,7 @@ def test_ranked_offers_save_a_quarter_of_the_driving_with_no_fewer_bookings():
         results[choose] = bookings, driving
         saved = 1 - driving / results[simulation.first_free][1]
         full = mean(month.fullness for month in months)
-        print(
-            f"\n{choose.__name__}: {bookings:.0f} bookings, {full:.0%} full, {driving / 60:.0f} h of driving, {saved:.0%} saved"
-        )
+        print(f"\n{choose.__name__}: {bookings:.0f} bookings, {full:.0%} full, {driving / 60:.0f} h, {saved:.0%} saved")
 
     (ranked_bookings, ranked_driving), (plain_bookings, plain_driving) = (
         results[simulation.best_offer],

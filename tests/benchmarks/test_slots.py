@@ -20,7 +20,8 @@ A_MILLION_OTHERS = """
     SELECT (jsonb_populate_record(b, jsonb_build_object('id', o.id * 100000 + b.id, 'business_id', o.id))).*
     FROM (SELECT * FROM bookings_booking WHERE business_id = {id} AND id % 6 = 0 LIMIT 1000) b, others o;
     INSERT INTO bookings_assignment (business_id, booking_id, technician_id, start_at, end_at)
-    SELECT business_id, id, business_id * 1000 + technician_id, start_at, end_at FROM bookings_booking WHERE business_id > 1000;
+    SELECT business_id, id, business_id * 1000 + technician_id, start_at, end_at
+    FROM bookings_booking WHERE business_id > 1000;
 """
 
 
@@ -35,9 +36,8 @@ def test_slots_against_the_bare_sweep(installation):
     paths = (plain.slots_path, large.slots_path, driving.slots_path + "&postcode=75014")
     sweep, http, at_500, with_driving = median_ms(plain.sweep, *(partial(client.get, path) for path in paths))
     print(f"\nsweep {sweep:.1f} ms; GET slots {http:.1f} ms = {http / sweep:.1f}x")
-    print(
-        f"500 technicians {at_500:.0f} ms = {at_500 / http:.1f}x; driving {with_driving:.1f} ms = {with_driving / http:.1f}x"
-    )
+    print(f"500 technicians {at_500:.0f} ms = {at_500 / http:.1f}x")
+    print(f"driving {with_driving:.1f} ms = {with_driving / http:.1f}x")
     assert http <= 7 * sweep
     assert at_500 <= 11 * http
     assert with_driving <= 3 * http

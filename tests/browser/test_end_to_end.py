@@ -27,7 +27,9 @@ def book_in_the_chat(page, server):
     page.locator("#options .slot").first.click()
     for reply in ("Léa Roy", "01 99 00 11 22", "lea@example.com"):
         say(page, reply)
-    expect(page.locator(".message").last).to_contain_text(re.compile(r"Ostéopathie.*jeudi.*65,00.*Léa Roy", re.S | re.I))
+    expect(page.locator(".message").last).to_contain_text(
+        re.compile(r"Ostéopathie.*jeudi.*65,00.*Léa Roy", re.S | re.I)
+    )
     page.locator("#options button").first.click()
     settle(page)
     return REFERENCE.search(page.locator('a[href*="/booking/"]').last.get_attribute("href"))[1]

@@ -10,6 +10,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from bookings.admin.frame import OWNERS, FormPage, Menu, Section, site
 from bookings.links import booking_page_url
@@ -31,7 +32,7 @@ class AppearanceForm(forms.Form):
         label=_("logo"),
         help_text=_("A PNG, JPEG, WebP or GIF picture. It is shown beside your name, on a light background."),
         required=False,
-        widget=forms.FileInput({"accept": "image/png,image/jpeg,image/webp,image/gif"}),
+        widget=UnfoldAdminFileFieldWidget({"accept": "image/png,image/jpeg,image/webp,image/gif"}),
     )
     remove_logo = forms.BooleanField(label=_("Remove the logo"), required=False)
     allowed_sites = forms.CharField(

@@ -7,6 +7,7 @@ from django.utils.html import escape
 from django.utils.text import capfirst
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from bookings import wording
 from bookings.actors import Actor
@@ -23,7 +24,7 @@ class UploadForm(forms.Form):
     file = forms.FileField(
         label=_("file"),
         help_text=_("CSV or XLSX, up to 20 MB and 100,000 rows."),
-        widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx"}),
+        widget=UnfoldAdminFileFieldWidget({"accept": ".csv,.tsv,.txt,.xlsx"}),
     )
 
 
