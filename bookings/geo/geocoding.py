@@ -18,7 +18,7 @@ def known_point(address: PostalAddress | None) -> Point | None:
     """Needs a scope."""
     if not (settings.GEOCODER_URL and address and address.line):
         return None
-    row = GeocodedAddress.objects.filter(digest=_digest(address)).first()
+    row = GeocodedAddress.objects.filter(digest=address_digest(address)).first()
     return row.place if row else None
 
 
@@ -26,7 +26,7 @@ def locate(business_id: int, address: PostalAddress | None) -> None:
     if not (address and address.line and may_call(settings.GEOCODER_URL)):
         return None
     with scope(business_id):
-        if GeocodedAddress.objects.filter(digest=_digest(address)).exists():
+        if GeocodedAddress.objects.filter(digest=address_digest(address)).exists():
             return None
         country = Business.objects.get(pk=business_id).country
         area = Area(postcodes={row.code: Point(row.lat, row.lon) for row in Postcode.objects.all()})
@@ -41,7 +41,7 @@ def locate(business_id: int, address: PostalAddress | None) -> None:
     if point and listed and great_circle_km(point, listed) > PLAUSIBLE_KM:
         point = None
     with scope(business_id):
-        row = GeocodedAddress(digest=_digest(address), **(point._asdict() if point else {}))
+        row = GeocodedAddress(digest=address_digest(address), **(point._asdict() if point else {}))
         GeocodedAddress.objects.bulk_create([row], ignore_conflicts=True)
     return None
 
@@ -65,6 +65,6 @@ def _ask_nominatim(address: PostalAddress, country: str) -> Point | None:
     return Point(round(found.latitude, 6), round(found.longitude, 6)) if found else None
 
 
-def _digest(address: PostalAddress) -> str:
+def address_digest(address: PostalAddress) -> str:
     key = f"{name_key(one_line(address.line))}|{postcode_key(one_line(address.postcode))}"
     return hashlib.sha256(key.encode()).hexdigest()
