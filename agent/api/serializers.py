@@ -28,7 +28,7 @@ class ChatMessagesQuery(Strict):
 
 class ButtonSerializer(Reply):
     action = serializers.CharField()
-    label = serializers.CharField()
+    label = serializers.CharField()  # type: ignore[assignment]
     start = Instant(allow_null=True, help_text="Null on a button that is not a slot.")
 
 

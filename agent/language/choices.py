@@ -66,7 +66,7 @@ def _fits(when: When, start: datetime) -> bool:
 
 def _ranks(terms: Terms, count: int, when: When) -> list[_Rank]:
     dated = {place for start, end in when.spans for place in range(start, end)}
-    ranks = []
+    ranks: list[_Rank] = []
     floor = 0
     for match, index in _RANKS.find(terms, count):
         if _is_part_of_a_date(match, dated):
