@@ -9,6 +9,9 @@ class AgentConfig(AppConfig):
     def ready(self) -> None:
         from bookings.outbox import subscribe
 
+        from .conversations import turn_finished
         from .conversations.retention import EXPIRY
+        from .traces.storing import store_trace
 
         subscribe(EXPIRY)
+        turn_finished.connect(store_trace)

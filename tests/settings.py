@@ -14,3 +14,5 @@ WHITENOISE_AUTOREFRESH = True
 
 # Set by tests.twilio_server, so that no test can reach the real service.
 TWILIO_API_URL = ""
+# Likewise by tests.model_server. No connection can be made to this port.
+MODEL_URL = "http://127.0.0.1:0/v1"

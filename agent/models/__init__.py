@@ -1,3 +1,5 @@
 from .conversations import Conversation, Message, Retention
+from .llm import ModelPolicy, ModelUse
+from .traces import TurnTrace
 
-__all__ = ["Conversation", "Message", "Retention"]
+__all__ = ["Conversation", "Message", "ModelPolicy", "ModelUse", "Retention", "TurnTrace"]

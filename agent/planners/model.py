@@ -1,38 +1,68 @@
-"""The planner that asks a chat model for tool calls."""
+"""The planner that asks a chat model for tool calls. Whatever else the model writes is never shown to a customer."""
 
 import json
 from dataclasses import dataclass
-from typing import Any
 
 from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, BaseMessage
 
-from agent.exchange import ToolCall
+from agent import llm
+from agent.exchange import ToolCall, Trace
 from agent.tools import TOOLS
 from agent.turn import Turn
 
 from . import PlannerFailed
+from .model_prompt import prompt_for
 
 
 def model_for(business_id: int) -> BaseChatModel | None:
-    """The model that plans this business's turns now, if any."""
-    return None
+    """The model that plans this business's turn, if any."""
+    return llm.model_for(business_id, llm.Purpose.PLANNING)
 
 
 @dataclass(frozen=True)
 class ModelPlanner:
-    llm: BaseChatModel
+    model: BaseChatModel
 
     def plan(self, turn: Turn) -> list[ToolCall]:
-        services = {each.key: [question.key for question in each.questions] for each in turn.catalogue.public_services}
-        messages: list[Any] = [
-            ("system", f"Turn the customer's message into tool calls. Services and questions: {json.dumps(services)}"),
-            *(("user" if said.by_customer else "assistant", said.text) for said in turn.memory.history),
-            ("user", turn.incoming.text),
-            *(("system", f"{step.call.name}: {step.result}") for step in turn.trace.steps),
-        ]
-        turn.trace.model_calls += 1
+        answer = self._ask(prompt_for(turn), turn.trace)
+        # What came before the break may be half of what the customer said, so none of it is used.
+        if answer.response_metadata.get("finish_reason") == "length":
+            raise PlannerFailed("cut_off")
+        if answer.invalid_tool_calls:
+            raise PlannerFailed(llm.Cause.BAD_REPLY)
+        return _each_once([ToolCall(call["name"], call["args"]) for call in answer.tool_calls], turn.trace)
+
+    def _ask(self, messages: list[BaseMessage], trace: Trace) -> AIMessage:
+        schemas = [tool.schema for tool in TOOLS.values()]
+        # After a refusal, calling nothing may be right.
+        choice = "auto" if trace.steps else "required"
+        trace.model_calls += 1
+        trace.prompts += [] if trace.prompts else [{"role": each.type, "text": each.text} for each in messages]
         try:
-            answer = self.llm.bind_tools([tool.schema for tool in TOOLS.values()]).invoke(messages)
+            answer = self.model.bind_tools(schemas, tool_choice=choice).invoke(messages)
+        except llm.ModelFailed as failure:
+            raise PlannerFailed(failure.cause) from None
         except Exception as error:
             raise PlannerFailed(type(error).__name__) from error
-        return [ToolCall(call["name"], call["args"], call["id"] or "") for call in answer.tool_calls]
+        trace.prompts.append({"role": "answer", "text": _as_written(answer)})
+        if usage := answer.usage_metadata:
+            trace.input_tokens += usage["input_tokens"]
+            trace.output_tokens += usage["output_tokens"]
+        return answer
+
+
+def _as_written(answer: AIMessage) -> str:
+    calls = (f"{call['name']} {json.dumps(call['args'], ensure_ascii=False)}" for call in answer.tool_calls)
+    broken = (f"{call['name']} {call['args']}" for call in answer.invalid_tool_calls)
+    return "\n".join(filter(None, (answer.text, *calls, *broken)))
+
+
+def _each_once(calls: list[ToolCall], trace: Trace) -> list[ToolCall]:
+    """Twice "anything later?" would skip an offer. Nothing but repeats is left for the graph to recognise."""
+    done, fresh = [step.call for step in trace.steps if not step.refusal], []
+    for call in calls:
+        if call not in done:
+            done.append(call)
+            fresh.append(call)
+    return fresh or calls

@@ -26,8 +26,7 @@ def endpoint(settings, monkeypatch):
     """Every client is pointed here, and nothing is switched on."""
     with web_server() as server:
         settings.EMBEDDING_URL, settings.EMBEDDING_KEY = f"{server.url}/v1", "test-key"
-        monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
-        monkeypatch.setenv("OPENAI_API_KEY", "test-key")
+        settings.MODEL_URL, settings.MODEL_KEY = f"{server.url}/v1", "test-key"
         monkeypatch.setattr(embeddings, "_remembered", {})
         yield server
 

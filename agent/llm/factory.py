@@ -1,0 +1,30 @@
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+
+from agent.models import ModelUse
+from agent.traces.langsmith import configure_langsmith
+
+from .budget import allowance_of
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
+Purpose = ModelUse.Purpose
+
+
+def model_for(business_id: int, purpose: Purpose, *, seconds: float | None = None) -> "BaseChatModel | None":
+    """A model for one job, or None: none is set, the business has switched it off, or today's budget is spent.
+
+    All its calls together have `seconds` from now, by default a turn's. Each is charged to the business, and
+    raises `ModelFailed` whatever goes wrong. Call it outside any scope.
+    """
+    configure_langsmith()
+    if not settings.CRENEAU_MODEL:
+        return None
+    allowance = allowance_of(business_id)
+    if not allowance.enabled or allowance.is_spent:
+        return None
+    from .client import Account, bounded_model  # langchain-openai takes seconds to import.
+
+    return bounded_model(seconds or settings.MODEL_TURN_SECONDS, Account(business_id, purpose))
