@@ -20,9 +20,11 @@ def redacted(text: str) -> str:
 
 
 def redacted_data(value: Any) -> Any:
-    """A copy of JSON-like data with every string redacted, keys included."""
+    """A copy of JSON-like data with every string and long integer redacted, keys included."""
     if isinstance(value, dict):
         return {redacted_data(key): redacted_data(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
         return [redacted_data(each) for each in value]
+    if isinstance(value, int) and _CODE.search(str(value)):
+        return HIDDEN
     return redacted(value) if isinstance(value, str) else value
