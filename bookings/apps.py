@@ -13,7 +13,13 @@ class BookingsConfig(AppConfig):
         from .imports import uploads
         from .messaging import subscribers as messages
         from .outbox import subscribe
+        from .outbox.routines import subscribe_routines
+        from .privacy.retention import RETENTION
+        from .reports.issuing import ISSUING
+        from .reports.mailing import MAILING
         from .webhooks import delivery as webhooks
 
         subscribe(holds.EXPIRY, series.EXTENSION, waitlist.OFFERS, uploads.STEPS, uploads.EXPIRY)
         subscribe(*messages.ALL, *account_mail.ALL, outside.REFRESH, webhooks.FAN_OUT, webhooks.SENDING)
+        subscribe(MAILING)
+        subscribe_routines(ISSUING, RETENTION)

@@ -1,0 +1,1 @@
+"""A customer's data exported or erased, old records removed, and a whole business deleted."""

@@ -1,0 +1,150 @@
+"""Erases one customer in one transaction. Their visits stay, with no one's name on them, so the figures hold."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Q
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from bookings.actions.cancel import cancel
+from bookings.actions.desk import Desk, locked_calendar
+from bookings.actions.series_changes import cancel_following
+from bookings.actions.waitlist import leave_waitlist
+from bookings.actors import Actor
+from bookings.contacts import LANGUAGES
+from bookings.errors import Invalid
+from bookings.geo.geocoding import address_digest
+from bookings.messaging.subscribers import MESSAGES
+from bookings.models import Assignment, Booking, GeocodedAddress, Job, Receipt, RoutedLeg, Series, Verification
+from bookings.models.agreements import Request
+from bookings.models.fields import new_token
+from bookings.models.imports import Upload
+from bookings.models.messages import OptOut
+from bookings.models.payments import Payment
+from bookings.models.waitlist import WaitlistEntry
+from bookings.actions.waitlist import IN_LINE
+from bookings.scheduling.catalogue import Catalogue
+
+from .export import messages_to
+from .holders import FREE_TEXT, HOLDERS
+from .person import Marks, Person, find_person
+
+BLOT = "•••"
+
+
+def erased_name(language: str) -> str:
+    with translation.override(language):
+        return _("Erased customer")
+
+
+def erased_names() -> list[str]:
+    return [erased_name(language) for language in LANGUAGES]
+
+
+@dataclass(frozen=True)
+class Commitments:
+    """What would go on without anyone to reach."""
+
+    visits: list[Booking]
+    series: list[Series]
+    waits: list[WaitlistEntry]
+
+    def __bool__(self) -> bool:
+        return bool(self.visits or self.series or self.waits)
+
+
+def commitments_of(person: Person, now: datetime) -> Commitments:
+    visits = [each for each in person.bookings if each.status == Booking.Status.CONFIRMED and each.end_at > now]
+    under_way = {each.series_id for each in visits}
+    series = [each for each in person.series if not each.ended_at and (each.count is None or each.pk in under_way)]
+    return Commitments(visits, series, [each for each in person.waits if each.status in IN_LINE])
+
+
+def erase_customer(*, business_id: int, actor: Actor, customer_id: int, cancel_upcoming: bool = False) -> None:
+    """Refuses while anything is still to come, unless told to cancel it. The customer is sent nothing."""
+    actor.require_staff()
+    # Under the lock, so that no booking is made meanwhile.
+    with locked_calendar(business_id, actor) as desk:
+        person = find_person(customer_id)
+        commitments = commitments_of(person, desk.now)
+        if commitments and not cancel_upcoming:
+            raise Invalid({"cancel_upcoming": _("This customer is still expected. Agree to cancel what is to come.")})
+        if Upload.objects.filter(status=Upload.Status.RUNNING).exists():
+            raise Invalid({"import": _("An import is running, and may hold this customer. Wait until it ends.")})
+        _cancel(desk, commitments)
+        for holder in HOLDERS.values():
+            if holder.erase:
+                holder.erase(person)
+        _forget_messages(person)
+        _forget_places(desk.catalogue, person)
+        anonymise(desk.catalogue, person.requests)
+        _blank_record(desk.catalogue, person)
+        if person.customer.name not in erased_names():
+            _blot_out(person.own)
+        desk.emit("customer.erased", customer_id)
+
+
+def anonymise(catalogue: Catalogue, requests: Sequence[Request]) -> None:
+    """The postcode stays, and its centre stands in for the home. The private link stops working. Needs a scope."""
+    blank = dict.fromkeys(("contact_phone", "contact_email", "address_line", "city", "notes"), "")
+    name = erased_name(catalogue.language)
+    for row in requests:
+        lat, lon = (row.place and catalogue.travel.point(row.postcode)) or (None, None)
+        type(row).objects.filter(pk=row.pk).update(
+            **blank, contact_name=name, answers={}, token=new_token(), lat=lat, lon=lon
+        )
+        if isinstance(row, Booking):
+            Assignment.objects.filter(booking=row, lat__isnull=False).update(lat=lat, lon=lon)
+    Receipt.objects.filter(reference__in=[row.reference for row in requests]).delete()
+
+
+def _cancel(desk: Desk, commitments: Commitments) -> None:
+    """These actions call no outside service, so they can share the erasure's transaction."""
+    business_id, actor = desk.catalogue.id, desk.actor
+    for entry in commitments.waits:
+        leave_waitlist(business_id=business_id, actor=actor, reference=entry.reference)
+    for series in commitments.series:
+        cancel_following(business_id=business_id, actor=actor, series=series.reference, notify=False)
+    for visit in commitments.visits:
+        cancel(business_id=business_id, actor=actor, reference=visit.reference, notify=False)
+
+
+def _forget_messages(person: Person) -> None:
+    codes = Verification.objects.filter(destination__in=person.own.phones | person.own.emails)
+    unsent = Q(event__data__customer_id=person.customer.pk) | Q(
+        event__kind="verification.requested", subject_id__in=codes.values("pk")
+    )
+    Job.objects.filter(unsent, business_id=person.customer.business_id, subscriber=MESSAGES.name).delete()
+    messages_to(person).delete()
+    codes.delete()
+    OptOut.objects.filter(phone__in=person.own.phones).delete()
+
+
+def _forget_places(catalogue: Catalogue, person: Person) -> None:
+    geocoded = GeocodedAddress.objects.filter(digest__in=[address_digest(each) for each in person.addresses])
+    points = {each.place for each in (*geocoded, *person.requests) if each.place}
+    for lat, lon in points - set(catalogue.travel.postcodes.values()):
+        RoutedLeg.objects.filter(Q(from_lat=lat, from_lon=lon) | Q(to_lat=lat, to_lon=lon)).delete()
+    geocoded.delete()
+
+
+def _blank_record(catalogue: Catalogue, person: Person) -> None:
+    customer = type(person.customer).objects.get(pk=person.customer.pk)
+    customer.name, customer.birth_date = erased_name(catalogue.language), None
+    customer.phone = customer.email = customer.notes = ""
+    customer.save()
+    customer.addresses.all().delete()
+    Payment.objects.filter(booking__customer=customer).update(note="")
+    # A file that waits to be imported may hold anybody, and a workbook cannot be searched in place.
+    Upload.objects.filter(status=Upload.Status.DRAFT).only("id").delete()
+
+
+def _blot_out(marks: Marks) -> None:
+    pattern = marks.pattern
+    for model, columns in FREE_TEXT.items():
+        for column in columns:
+            for pk, text in model.objects.filter(**{f"{column}__iregex": pattern}).values_list("pk", column):
+                model.objects.filter(pk=pk).update(**{column: re.sub(pattern, BLOT, text, flags=re.IGNORECASE)})
