@@ -28,7 +28,7 @@ def _spellings() -> dict[str, str]:
 _SPELLINGS = _spellings()
 
 
-def _spelled(word: str) -> str:
+def spelled(word: str) -> str:
     parts = re.findall("oe|ae|.", word)
     loose = ["".join(_SPELLINGS.get(letter, letter) for letter in part) for part in parts]
     return "".join(each if len(part) == 1 else f"(?:{each}|[œŒæÆ])" for part, each in zip(parts, loose, strict=True))
@@ -48,7 +48,7 @@ class Marks:
         """Finds them in free text, in any case, accents or spacing. A lone word would be found in anybody's."""
         phrases = [key.split() for key in sorted(self.names | self.lines)]
         phrases += [key.split()[::-1] for key in sorted(self.names)]
-        found = [r"\W+".join(map(_spelled, words)) for words in phrases if len(words) > 1]
+        found = [r"\W+".join(map(spelled, words)) for words in phrases if len(words) > 1]
         found += [rf"(?<![.+-]){re.escape(email)}" for email in sorted(self.emails)]
         gap = r"[\s./()-]{0,3}"
         numbers = [rf"\+?(?:\d{gap}){{0,4}}?{gap.join(phone[-9:].lstrip('+'))}(?!\d)" for phone in sorted(self.phones)]

@@ -34,4 +34,7 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 
 # All other timed work is rows in the outbox. So beat keeps its schedule in memory, and no crash can corrupt it.
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
-CELERY_BEAT_SCHEDULE = {"sweep": {"task": "bookings.outbox.sweep", "schedule": 5, "options": {"expires": 30}}}
+CELERY_BEAT_SCHEDULE = {
+    "sweep": {"task": "bookings.outbox.sweep", "schedule": 5, "options": {"expires": 30}},
+    "routines": {"task": "bookings.outbox.start_routines", "schedule": 60, "options": {"expires": 60}},
+}

@@ -1,0 +1,148 @@
+"""The weekly review: what went badly, and one step to mend each."""
+
+from dataclasses import replace
+from datetime import date, timedelta
+from functools import cached_property
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from agent.review import remedies
+from agent.review.cases import lines_of
+from agent.review.findings import Finding, finding_for, findings
+from agent.review.models import ReferenceCase
+from agent.review.stand_ins import stand_ins_for
+from agent.review.weekly import trouble_figures
+from bookings.admin.frame import OWNERS, ActionPage, FormPage, Menu, Section, site
+from bookings.admin.reports.reading import DaysPage
+from bookings.errors import Forbidden
+from bookings.reports.content import Days
+from bookings.tenancy import scope
+
+from .forms import TARGETS, AnswerForm, CaseForm, SynonymForm
+
+PAGE_ROWS = 50
+
+
+@site.page
+class Review(DaysPage):
+    path = "review/"
+    name = "review"
+    title = _("Weekly review")
+    menu = Menu(Section.RECORDS, "rate_review", order=6)
+    template_name = "office/review/list.html"
+    most_days = 92
+
+    def shortcuts(self, today: date) -> dict[str, Days]:
+        return {gettext("Last 14 days"): Days(today - timedelta(days=13), today), **super().shortcuts(today)}
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        if not self.form.is_valid():
+            return super().get_context_data()
+        everything, shows_all = findings(self.catalogue, self.form.days), "all" in self.request.GET
+        troubled = [each for each in everything if each.troubles and not each.is_settled]
+        return super().get_context_data(
+            figures=trouble_figures(troubled),
+            shows_all=shows_all,
+            page=Paginator(everything if shows_all else troubled, PAGE_ROWS).get_page(self.request.GET.get("page")),
+            cases=ReferenceCase.objects.order_by("-id"),
+        )
+
+
+@site.page
+class ReviewConversation(FormPage):
+    """Three forms, of which `step` names the one that was sent."""
+
+    path = "review/<int:pk>/"
+    name = "review_conversation"
+    title = _("Review a conversation")
+    template_name = "office/review/conversation.html"
+
+    @cached_property
+    def finding(self) -> Finding:
+        with scope(self.catalogue.id):
+            return finding_for(self.kwargs["pk"])
+
+    @cached_property
+    def step(self) -> str:
+        return step if (step := self.request.POST.get("step")) in ("answer", "synonym") else "case"
+
+    @cached_property
+    def steps(self) -> dict[str, forms.Form]:
+        finding, sent = self.finding, {self.step: self.request.POST if self.request.method == "POST" else None}
+        with scope(self.catalogue.id):
+            disguise = stand_ins_for(self.catalogue, finding.conversation, finding.messages)
+            lines = [replace(line, text=disguise(line.text)) for line in lines_of(finding.messages)]
+            return {
+                "answer": AnswerForm(sent.get("answer"), initial={"question": disguise(finding.words)}),
+                "synonym": SynonymForm(sent.get("synonym")),
+                "case": CaseForm(sent.get("case"), catalogue=self.catalogue, lines=lines),
+            }
+
+    def get_form(self, form_class: Any = None) -> forms.Form:
+        return self.steps[self.step]
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(finding=self.finding, steps=self.steps, back=reverse("admin:review"), **kwargs)
+
+    def perform(self, form: Any) -> HttpResponse:
+        about, data = {**self.acting, "conversation_id": self.kwargs["pk"]}, form.cleaned_data
+        if self.step == "answer":
+            remedies.add_answer(**about, **data)
+            done = gettext("The answer is added to your frequent questions.")
+        elif self.step == "synonym":
+            kind, target_id = data["target"].split(":")
+            remedies.add_synonym(**about, words=data["words"], model=TARGETS[kind], target_id=int(target_id))
+            done = gettext("The synonym is added.")
+        else:
+            remedies.keep_as_case(**about, lines=form.lines, expect=form.expect)
+            done = gettext("The reference case is saved.")
+        messages.success(self.request, done)
+        return redirect("admin:review_conversation", self.kwargs["pk"])
+
+
+@site.page
+class MarkWrong(ActionPage):
+    path = "review/<int:pk>/wrong/"
+    name = "review_mark"
+
+    def back_url(self) -> str:
+        return reverse("admin:review_conversation", args=[self.kwargs["pk"]])
+
+    def perform(self) -> str:
+        wrong = "undo" not in self.request.POST
+        remedies.mark_wrong(**self.acting, conversation_id=self.kwargs["pk"], wrong=wrong)
+        return gettext("The conversation is marked wrong.") if wrong else gettext("The mark is removed.")
+
+
+@site.page
+class Settle(ActionPage):
+    path = "review/<int:pk>/done/"
+    name = "review_settle"
+
+    def back_url(self) -> str:
+        return reverse("admin:review")
+
+    def perform(self) -> str:
+        remedies.settle(**self.acting, conversation_id=self.kwargs["pk"])
+        return gettext("The conversation is off the list.")
+
+
+@site.page
+class RemoveCase(ActionPage):
+    path = "review/cases/<int:pk>/remove/"
+    name = "review_case_remove"
+
+    def back_url(self) -> str:
+        return reverse("admin:review")
+
+    def perform(self) -> str:
+        remedies.remove_case(**self.acting, case_id=self.kwargs["pk"])
+        return gettext("The reference case is removed.")

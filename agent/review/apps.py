@@ -1,0 +1,12 @@
+from django.apps import AppConfig
+
+
+class ReviewConfig(AppConfig):
+    name = "agent.review"
+    label = "review"
+
+    def ready(self) -> None:
+        from . import figures, personal_data, weekly
+
+        for share in (figures, personal_data, weekly):
+            share.register()

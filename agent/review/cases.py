@@ -1,0 +1,63 @@
+"""Reference cases: conversations kept as scenarios, for `creneau eval` to play again."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from agent.evals.scenarios import Scenario
+from agent.models import Message
+from bookings.models import Business
+from bookings.queries.catalogue import catalogue_of
+from bookings.scheduling.catalogue import Catalogue
+from bookings.tenancy import scope
+
+from .models import ReferenceCase
+
+MOST_LINES = 20
+
+
+@dataclass(frozen=True)
+class Line:
+    """Something that the customer said, and what the agent had asked for."""
+
+    expects: str
+    text: str
+
+
+def lines_of(messages: Sequence[Message]) -> list[Line]:
+    """Up to a hand-over. A slot that was pressed becomes its number, since its date will pass."""
+    lines = []
+    for asked, said in pairwise(messages):
+        if said.author == Message.Author.CUSTOMER and asked.author == Message.Author.AGENT:
+            slots = [button["action"] for button in asked.buttons if button.get("start")]
+            lines.append(Line(asked.expects, str(slots.index(said.action) + 1) if said.action in slots else said.text))
+    return lines[:MOST_LINES]
+
+
+def scenario_data(language: str, lines: Sequence[Line], expect: dict[str, Any]) -> dict[str, Any]:
+    replies = defaultdict(list)
+    for line in lines[1:]:
+        replies[line.expects].append(line.text)
+    return {"language": language, "kind": "review", "opening": lines[0].text, "replies": replies, "expect": expect}
+
+
+def saved_cases(only: Catalogue | None = None) -> tuple[list[Scenario], dict[str, Catalogue]]:
+    """Every business's cases, or one's, and the stored catalogue that each `Scenario.business` stands for.
+
+    That key is not the slug: a file of the same name would lack what staff have added since.
+    """
+    adapter, scenarios, catalogues = TypeAdapter(Scenario), [], {}
+    for business_id in [only.id] if only else Business.objects.order_by("slug").values_list("id", flat=True):
+        with scope(business_id):
+            cases = list(ReferenceCase.objects.order_by("id"))
+        if cases:
+            catalogue = catalogue_of(business_id)
+            key = f"saved:{catalogue.slug}"
+            catalogues[key] = catalogue
+            rows = ({**case.scenario, "id": f"{catalogue.slug}/{case}", "business": key} for case in cases)
+            scenarios += map(adapter.validate_python, rows)
+    return scenarios, catalogues

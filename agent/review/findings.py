@@ -1,0 +1,105 @@
+"""Finds the conversations that went badly, from what is stored anyway."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import pairwise
+
+from django.db.models import Prefetch, Q, QuerySet, TextChoices
+from django.utils import timezone, translation
+from django.utils.translation import gettext, gettext_noop, pgettext_lazy
+
+from agent.models import Conversation, Message
+from bookings.contacts import LANGUAGES
+from bookings.errors import NotFound
+from bookings.models import Event, WaitlistEntry
+from bookings.reports.content import Days
+from bookings.scheduling.catalogue import Catalogue
+
+from .models import Opinion
+
+SILENCE = timedelta(hours=1)
+
+
+class Trouble(TextChoices):
+    MARKED_WRONG = "marked_wrong", pgettext_lazy("review", "Marked wrong")
+    UNANSWERED = "unanswered", pgettext_lazy("review", "Unanswered")
+    NOT_UNDERSTOOD = "not_understood", pgettext_lazy("review", "Not understood")
+    REFUSED = "refused", pgettext_lazy("review", "Refused")
+    HANDED_OVER = "handed_over", pgettext_lazy("review", "Handed over")
+    ABANDONED = "abandoned", pgettext_lazy("review", "Abandoned")
+
+
+# Code writes every reply, so these are the agent's exact words under either planner.
+_APOLOGIES = {
+    gettext_noop("I'm sorry, I don't have the answer to that."): Trouble.UNANSWERED,
+    gettext_noop("Sorry, I didn't quite catch that."): Trouble.NOT_UNDERSTOOD,
+    gettext_noop("Sorry, I didn't quite catch that, so I have changed nothing."): Trouble.NOT_UNDERSTOOD,
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`words` are the customer's at the first stumble, or else their first."""
+
+    conversation: Conversation
+    messages: list[Message]
+    troubles: list[Trouble]
+    words: str
+    is_settled: bool
+
+
+def findings(catalogue: Catalogue, days: Days) -> list[Finding]:
+    """Every conversation that was last written in, or marked wrong, on those days; latest first. Needs a scope."""
+    then = Q(**days.lookup("active_at", catalogue)) | Q(**days.lookup("opinion__marked_wrong_at", catalogue))
+    return _examine(Conversation.objects.filter(then, received__gt=0).order_by("-active_at"))
+
+
+def finding_for(conversation_id: int) -> Finding:
+    """Needs a scope."""
+    for finding in _examine(Conversation.objects.filter(pk=conversation_id)):
+        return finding
+    raise NotFound
+
+
+def _examine(conversations: QuerySet[Conversation]) -> list[Finding]:
+    refusals = Event.objects.filter(kind="conversation.refused", subject_id__in=conversations.values("pk"))
+    refused = set(refusals.values_list("subject_id", flat=True))
+    apologies = {}
+    for language in LANGUAGES:
+        with translation.override(language):
+            apologies |= {gettext(text): trouble for text, trouble in _APOLOGIES.items()}
+    in_order = Prefetch("messages", Message.objects.order_by("id"))
+    rows = conversations.select_related("opinion").prefetch_related(in_order)
+    return [_finding(conversation, conversation.pk in refused, apologies) for conversation in rows]
+
+
+def _stumbles(messages: list[Message], apologies: dict[str, Trouble]) -> Iterator[tuple[Trouble, str]]:
+    for said, reply in pairwise(messages):
+        if reply.author == Message.Author.AGENT:
+            yield from ((trouble, said.text) for words, trouble in apologies.items() if words in reply.text)
+
+
+def _finding(conversation: Conversation, was_refused: bool, apologies: dict[str, Trouble]) -> Finding:
+    messages = list(conversation.messages.all())
+    opinion = getattr(conversation, "opinion", None) or Opinion()
+    stumbles = list(_stumbles(messages, apologies))
+    # Once a request is complete, or nothing was requested, the agent expects "anything".
+    left_a_question = bool(messages) and messages[-1].expects not in ("", "anything")
+    is_open = not (conversation.booking or conversation.hand_over_reason)
+    holds = {
+        Trouble.MARKED_WRONG: opinion.marked_wrong_at is not None,
+        Trouble.REFUSED: was_refused,
+        Trouble.HANDED_OVER: bool(conversation.hand_over_reason),
+        Trouble.ABANDONED: is_open and left_a_question and conversation.active_at < timezone.now() - SILENCE,
+        **{trouble: True for trouble, _words in stumbles},
+    }
+    first = next((each.text for each in messages if each.author == Message.Author.CUSTOMER), "")
+    return Finding(
+        conversation,
+        messages,
+        troubles=[trouble for trouble in Trouble if holds.get(trouble)],
+        words=stumbles[0][1] if stumbles else first,
+        is_settled=opinion.settled_at is not None and opinion.settled_at >= conversation.active_at,
+    )

@@ -1,0 +1,99 @@
+"""What staff do about a conversation. Each remedy also takes it off the list."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from django.db.models import Max
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from bookings.actions.desk import Desk, locked_calendar
+from bookings.actors import Actor
+from bookings.contacts import name_key, one_line, plain_text
+from bookings.errors import Invalid, NotFound
+from bookings.models import Faq, Option, Service
+from bookings.outbox import emit
+from bookings.tenancy import scope
+
+from .cases import Line, scenario_data
+from .findings import Finding, finding_for
+from .models import Opinion, ReferenceCase
+from .stand_ins import stand_ins_for
+
+
+def mark_wrong(*, business_id: int, actor: Actor, conversation_id: int, wrong: bool = True) -> None:
+    actor.require_staff()
+    with scope(business_id):
+        conversation = finding_for(conversation_id).conversation
+        opinion = {"marked_wrong_at": timezone.now(), "settled_at": None} if wrong else {"marked_wrong_at": None}
+        Opinion.objects.update_or_create(conversation=conversation, defaults=opinion)
+        emit("conversation.marked_wrong" if wrong else "conversation.unmarked", conversation_id, actor)
+
+
+@contextmanager
+def _settling(business_id: int, actor: Actor, conversation_id: int) -> Iterator[tuple[Desk, Finding]]:
+    actor.require_staff()
+    with locked_calendar(business_id, actor) as desk:
+        finding = finding_for(conversation_id)
+        yield desk, finding
+        Opinion.objects.update_or_create(conversation=finding.conversation, defaults={"settled_at": desk.now})
+
+
+def settle(*, business_id: int, actor: Actor, conversation_id: int) -> None:
+    with _settling(business_id, actor, conversation_id) as (desk, _finding):
+        desk.emit("conversation.reviewed", conversation_id)
+
+
+def add_answer(*, business_id: int, actor: Actor, conversation_id: int, question: str, answer: str) -> None:
+    """A second press of the button adds nothing."""
+    texts = {"question": one_line(question), "answer": plain_text(answer)}
+    if empty := [name for name, text in texts.items() if not text]:
+        raise Invalid(dict.fromkeys(empty, _("Write something here.")))
+    with _settling(business_id, actor, conversation_id) as (desk, _finding):
+        position = Faq.objects.aggregate(last=Max("position", default=-1))["last"] + 1
+        if not Faq.objects.filter(**texts, archived=False).exists():
+            desk.emit("faq.created", Faq.objects.create(**texts, position=position).pk, fields=list(texts))
+
+
+def add_synonym(
+    *, business_id: int, actor: Actor, conversation_id: int, words: str, model: type[Service | Option], target_id: int
+) -> None:
+    """Refuses words that already mean a rival, since the agent could then choose neither."""
+    words = one_line(words)
+    with _settling(business_id, actor, conversation_id) as (desk, _finding):
+        target = model.objects.filter(pk=target_id, archived=False).first()
+        if target is None or not words:
+            raise Invalid({"words": _("Write something here.")}) if target else NotFound
+        rivals = target.question.options.all() if isinstance(target, Option) else Service.objects.all()
+        for each in rivals.filter(archived=False):
+            if name_key(words) in map(name_key, each.synonyms):
+                raise Invalid({"words": _("These words already mean “%(name)s”.") % {"name": each}})
+        model.objects.filter(pk=target_id).update(synonyms=[*target.synonyms, words])
+        desk.emit(f"{model._meta.model_name}.changed", target_id, fields=["synonyms"])
+
+
+def keep_as_case(
+    *, business_id: int, actor: Actor, conversation_id: int, lines: Sequence[Line], expect: dict[str, Any]
+) -> None:
+    """In place of an earlier case from the same conversation. Details are replaced here, whatever a form showed."""
+    with _settling(business_id, actor, conversation_id) as (desk, finding):
+        conversation = finding.conversation
+        disguise = stand_ins_for(desk.catalogue, conversation, finding.messages)
+        lines = [replace(line, text=text) for line in lines if (text := disguise(line.text))]
+        if not lines or not expect:
+            raise Invalid({"case": _("A case needs a message from the customer, and something to check.")})
+        if "says" in expect:
+            expect = {**expect, "says": list(map(plain_text, expect["says"]))}
+        scenario = scenario_data(conversation.language, lines, expect)
+        case, _is_new = ReferenceCase.objects.update_or_create(conversation=conversation, defaults={"scenario": scenario})
+        desk.emit("reference_case.saved", case.pk)
+
+
+def remove_case(*, business_id: int, actor: Actor, case_id: int) -> None:
+    actor.require_staff()
+    with scope(business_id):
+        if not ReferenceCase.objects.filter(pk=case_id).delete()[0]:
+            raise NotFound
+        emit("reference_case.removed", case_id, actor)
