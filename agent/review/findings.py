@@ -1,6 +1,5 @@
 """Finds the conversations that went badly, from what is stored anyway."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
@@ -13,7 +12,7 @@ from django.utils.translation import gettext, gettext_noop, pgettext_lazy
 from agent.models import Conversation, Message
 from bookings.contacts import LANGUAGES
 from bookings.errors import NotFound
-from bookings.models import Event, WaitlistEntry
+from bookings.models import Event
 from bookings.reports.content import Days
 from bookings.scheduling.catalogue import Catalogue
 

@@ -12,6 +12,10 @@ from bookings.privacy.retention import KEEPINGS, Keeping
 
 from .models import ReferenceCase
 
+_REMEMBERING = """
+    SELECT split_part(thread_id, ':', 2) FROM checkpoints WHERE checkpoint #>> '{channel_values,memory}' ~* %s
+"""
+
 
 class _ConversationKeeping(Keeping):
     """The agent keeps this period, and applies it, itself."""
@@ -33,10 +37,7 @@ def register() -> None:
 def _mentioning(marks: Marks) -> Q:
     """In the customer's words, or in what the agent made of them: a number may have been dictated in words."""
     with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT split_part(thread_id, ':', 2) FROM checkpoints WHERE checkpoint #>> '{channel_values,memory}' ~* %s",
-            [marks.pattern],
-        )
+        cursor.execute(_REMEMBERING, [marks.pattern])
         remembered = [public_id for (public_id,) in cursor.fetchall()]
     said = Message.objects.filter(text__iregex=marks.pattern).values("conversation")
     return Q(pk__in=said) | Q(public_id__in=remembered) | Q(sender__in=marks.phones)

@@ -87,7 +87,9 @@ def keep_as_case(
         if "says" in expect:
             expect = {**expect, "says": list(map(plain_text, expect["says"]))}
         scenario = scenario_data(conversation.language, lines, expect)
-        case, _is_new = ReferenceCase.objects.update_or_create(conversation=conversation, defaults={"scenario": scenario})
+        case, _is_new = ReferenceCase.objects.update_or_create(
+            conversation=conversation, defaults={"scenario": scenario}
+        )
         desk.emit("reference_case.saved", case.pk)
 
 

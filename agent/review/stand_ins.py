@@ -67,7 +67,9 @@ class StandIns:
         }
 
 
-def stand_ins_for(catalogue: Catalogue, conversation: Conversation, messages: Sequence[Message]) -> Callable[[str], str]:
+def stand_ins_for(
+    catalogue: Catalogue, conversation: Conversation, messages: Sequence[Message]
+) -> Callable[[str], str]:
     """Learns the names and streets from the booking, the agent's memory and each message. Needs a scope."""
     with connection.cursor() as cursor:
         query = "SELECT checkpoint #>> '{channel_values,memory}' FROM checkpoints WHERE thread_id = %s"

@@ -23,7 +23,9 @@ _LETTERS = 160
 def register() -> None:
     title = gettext_lazy("Weekly review")
     add_kinds(
-        ReportKind(key="review", title=title, cadence=Cadence.WEEKLY, usual_time=time(8), page="admin:review", write=_write)
+        ReportKind(
+            key="review", title=title, cadence=Cadence.WEEKLY, usual_time=time(8), page="admin:review", write=_write
+        )
     )
     TITLES.update(
         {

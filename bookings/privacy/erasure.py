@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from bookings.actions.cancel import cancel
 from bookings.actions.desk import Desk, locked_calendar
 from bookings.actions.series_changes import cancel_following
-from bookings.actions.waitlist import leave_waitlist
+from bookings.actions.waitlist import IN_LINE, leave_waitlist
 from bookings.actors import Actor
 from bookings.contacts import LANGUAGES
 from bookings.errors import Invalid
@@ -25,7 +25,6 @@ from bookings.models.imports import Upload
 from bookings.models.messages import OptOut
 from bookings.models.payments import Payment
 from bookings.models.waitlist import WaitlistEntry
-from bookings.actions.waitlist import IN_LINE
 from bookings.scheduling.catalogue import Catalogue
 
 from .export import messages_to

@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from bookings.actions.waitlist import IN_LINE
 from bookings.actors import WORKER, Actor
 from bookings.errors import Invalid
 from bookings.messaging.delivery import PENDING
@@ -21,7 +22,6 @@ from bookings.models.waitlist import WaitlistEntry
 from bookings.models.webhooks import WebhookDelivery
 from bookings.outbox import Subscriber, Work, emit, set_timer
 from bookings.queries.catalogue import catalogue_of
-from bookings.actions.waitlist import IN_LINE
 from bookings.scheduling.catalogue import Catalogue
 from bookings.scheduling.hours import ONE_DAY, instant, wall_time
 from bookings.tenancy import scope

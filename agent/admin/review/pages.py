@@ -20,9 +20,8 @@ from agent.review.findings import Finding, finding_for, findings
 from agent.review.models import ReferenceCase
 from agent.review.stand_ins import stand_ins_for
 from agent.review.weekly import trouble_figures
-from bookings.admin.frame import OWNERS, ActionPage, FormPage, Menu, Section, site
+from bookings.admin.frame import ActionPage, FormPage, Menu, Section, site
 from bookings.admin.reports.reading import DaysPage
-from bookings.errors import Forbidden
 from bookings.reports.content import Days
 from bookings.tenancy import scope
 

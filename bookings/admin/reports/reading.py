@@ -88,7 +88,9 @@ def _chart(catalogue: Catalogue, table: Table) -> tuple[str, str] | None:
     ]
     if across is not Unit.DAY:
         return column.label, bar_chart(column.label, points)
-    return column.label, line_chart(column.label, points, lambda tick: Unit.COUNT.worded(catalogue, Decimal(f"{tick:g}")))
+    return column.label, line_chart(
+        column.label, points, lambda tick: Unit.COUNT.worded(catalogue, Decimal(f"{tick:g}"))
+    )
 
 
 class ReportPage(DaysPage):

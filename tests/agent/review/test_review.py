@@ -1,0 +1,131 @@
+import json
+from datetime import date, timedelta
+
+from agent.conversations import start_conversation, take_turn
+from agent.conversations.retention import erase_conversations
+from agent.evals.judging import judge
+from agent.evals.playing import play, scratch_copy, undone
+from agent.models import Conversation
+from agent.models.llm import ModelUse
+from agent.review.cases import saved_cases
+from agent.review.figures import agent_section
+from bookings.models import Business
+from bookings.outbox.jobs import run_due_jobs
+from bookings.outbox.routines import start_routines
+from bookings.reports.content import Days
+from bookings.tenancy import scope
+from tests import cast
+from tests.office import office_client
+
+BOOKS = ("osteopathy on Thursday at 14:00", "1", "my name is Zélie Quarnstrom, 01 99 00 42 42", "zq@example.org", "yes")
+UNKNOWN = "Do you have a bicycle rack?"
+
+
+def chat(business, *texts, language="en"):
+    """Returns the conversation's id, and the last turn."""
+    started = start_conversation(business, language=language)
+    turns = [take_turn(business.id, started.id, text=text) for text in texts]
+    with scope(business.id):
+        return Conversation.objects.get(public_id=started.id).pk, turns[-1]
+
+
+def listed(business):
+    page = office_client(business).get("/admin/review/").context["page"]
+    return {finding.conversation.pk: set(finding.troubles) for finding in page}
+
+
+def send(business, conversation_id, step, **changes):
+    """Submits a step's form as it was filled in."""
+    client, url = office_client(business, "office"), f"/admin/review/{conversation_id}/"
+    filled = {field.name: field.value() or "" for field in client.get(url).context["steps"][step]}
+    return client.post(url, {**filled, "step": step, **changes})
+
+
+def faults_of_saved_cases():
+    scenarios, catalogues = saved_cases()
+    with undone():
+        copies = {key: scratch_copy(catalogue) for key, catalogue in catalogues.items()}
+        return [judge(each, play(each, copies[each.business]), copies[each.business]).faults for each in scenarios]
+
+
+def test_the_page_and_the_e_mail_list_what_went_badly_and_nothing_else(clock, clinic, cleaners, mailoutbox):
+    booked, turn = chat(clinic, *BOOKS)
+    assert turn.booking
+    chat(clinic, "What are your opening hours?")
+    chat(cleaners, UNKNOWN)
+    expected = {
+        chat(clinic, UNKNOWN)[0]: {"unanswered"},
+        chat(clinic, "Avez-vous un râtelier à vélos ?", language="fr")[0]: {"unanswered"},
+        chat(clinic, "blorp zzzt")[0]: {"not_understood"},
+        chat(clinic, "I'm Zélie Quarnstrom, 01 99 00 42 42, I want to talk to a person")[0]: {"handed_over"},
+    }
+    left, _ = chat(clinic, "osteopathy on Friday")
+    assert listed(clinic) == expected
+
+    office_client(clinic, "office").post(f"/admin/review/{booked}/wrong/")
+    clock.shift(timedelta(hours=2))
+    assert listed(clinic) == {**expected, left: {"abandoned"}, booked: {"marked_wrong"}}
+    office_client(clinic, "office").post(f"/admin/review/{left}/done/")
+    assert left not in listed(clinic)
+
+    Business.objects.update(created_at=cast.NOW)
+    clock.move_to(cast.at(clinic, "2027-03-08 08:00"))
+    start_routines()
+    run_due_jobs()
+    (mail,) = [mail for mail in mailoutbox if "/admin/review/" in mail.body and mail.to == [clinic.email]]
+    assert (mail.body.count(UNKNOWN), "Quarnstrom" in mail.body, "42 42" in mail.body) == (1, False, False)
+
+
+def test_a_case_fails_until_one_step_adds_the_answer_or_the_synonym(clock, clinic, mailoutbox):
+    asked, _ = chat(clinic, UNKNOWN)
+    garbled, _ = chat(clinic, "I need a zorbling")
+    send(clinic, asked, "case", says="courtyard")
+    send(clinic, garbled, "case", says="Noted: osteo")
+    assert [bool(faults) for faults in faults_of_saved_cases()] == [True, True]
+
+    send(clinic, asked, "answer", answer="Yes, in the courtyard.")
+    synonym = {"words": "zorbling", "target": f"service:{clinic.service_by_key['osteo'].id}"}
+    send(clinic, garbled, "synonym", **synonym)
+
+    assert faults_of_saved_cases() == [(), ()]
+    assert "already mean" in send(clinic, garbled, "synonym", **synonym).text
+    assert "something to check" in send(clinic, asked, "case").text
+    assert (listed(clinic), mailoutbox) == ({}, [])
+
+
+def test_a_case_holds_stand_ins_and_still_books(clock, cleaners):
+    said = (
+        "sofa cleaning, 3 seats, at 12 Marigold Way 78704",
+        "Thursday",
+        "1",
+        "My name is Odalys Quarnstrom, (512) 555-0142",
+        "oq@example.org",
+        "yes",
+    )
+    conversation, turn = chat(cleaners, *said)
+    assert turn.booking
+
+    typed_back = "Odalys here, sofa cleaning, 3 seats, at 12 marigold way 78704"
+    send(cleaners, conversation, "case", outcome="booked", service="sofa", line_1=typed_back)
+
+    (scenario,), _ = saved_cases()
+    stored = json.dumps([scenario.opening, scenario.replies]).lower()
+    assert [word for word in ("odalys", "quarnstrom", "marigold", "0142", "oq@") if word in stored] == []
+    assert faults_of_saved_cases() == [()]
+
+
+def test_the_agent_s_figures_outlive_its_conversations(clock, clinic, cleaners):
+    for texts in (BOOKS, [UNKNOWN], [UNKNOWN], ["I want to talk to a person"]):
+        chat(clinic, *texts)
+    start_conversation(clinic)
+    chat(cleaners, UNKNOWN)
+
+    with scope(clinic.id):
+        for day in (1, 2, 8):
+            ModelUse.objects.create(day=date(2027, 3, day), purpose="planning", input_tokens=100, output_tokens=7)
+        week = Days(date(2027, 3, 1), date(2027, 3, 7))
+        before = agent_section(clinic, week)
+        erase_conversations(list(Conversation.objects.all()))
+
+        assert [figure.value for figure in before.figures] == [4, 1, 25, 1, 200, 14]
+        assert agent_section(clinic, week) == before
