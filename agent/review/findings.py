@@ -10,6 +10,7 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext, gettext_noop, pgettext_lazy
 
 from agent.models import Conversation, Message
+from agent.models.traces import TurnTrace
 from bookings.contacts import LANGUAGES
 from bookings.errors import NotFound
 from bookings.models import Event
@@ -63,27 +64,33 @@ def finding_for(conversation_id: int) -> Finding:
 
 
 def _examine(conversations: QuerySet[Conversation]) -> list[Finding]:
-    refusals = Event.objects.filter(kind="conversation.refused", subject_id__in=conversations.values("pk"))
+    ids = conversations.values("pk")
+    refusals = Event.objects.filter(kind="conversation.refused", subject_id__in=ids)
     refused = set(refusals.values_list("subject_id", flat=True))
+    idle = set(TurnTrace.objects.filter(conversation__in=ids, steps=[]).values_list("reply_id", flat=True))
     apologies = {}
     for language in LANGUAGES:
         with translation.override(language):
             apologies |= {gettext(text): trouble for text, trouble in _APOLOGIES.items()}
     in_order = Prefetch("messages", Message.objects.order_by("id"))
     rows = conversations.select_related("opinion").prefetch_related(in_order)
-    return [_finding(conversation, conversation.pk in refused, apologies) for conversation in rows]
+    return [_finding(row, row.pk in refused, list(_stumbles(row, apologies, idle))) for row in rows]
 
 
-def _stumbles(messages: list[Message], apologies: dict[str, Trouble]) -> Iterator[tuple[Trouble, str]]:
-    for said, reply in pairwise(messages):
+def _stumbles(
+    conversation: Conversation, apologies: dict[str, Trouble], idle: set[int]
+) -> Iterator[tuple[Trouble, str]]:
+    """`idle` replies came of no tool call. The agent does not apologise for an opening that it makes nothing of."""
+    for position, (said, reply) in enumerate(pairwise(conversation.messages.all())):
         if reply.author == Message.Author.AGENT:
             yield from ((trouble, said.text) for words, trouble in apologies.items() if words in reply.text)
+        if position == 1 and reply.pk in idle and not said.action:
+            yield Trouble.NOT_UNDERSTOOD, said.text
 
 
-def _finding(conversation: Conversation, was_refused: bool, apologies: dict[str, Trouble]) -> Finding:
+def _finding(conversation: Conversation, was_refused: bool, stumbles: list[tuple[Trouble, str]]) -> Finding:
     messages = list(conversation.messages.all())
     opinion = getattr(conversation, "opinion", None) or Opinion()
-    stumbles = list(_stumbles(messages, apologies))
     # Once a request is complete, or nothing was requested, the agent expects "anything".
     left_a_question = bool(messages) and messages[-1].expects not in ("", "anything")
     is_open = not (conversation.booking or conversation.hand_over_reason)

@@ -58,7 +58,7 @@ def zelie(firm, settings, tmp_path):
     customer = {"name": ZELIE.name, "phone": ZELIE.phone, "email": ZELIE.email}
     body = {"service": "visit", "start": "2027-03-02T09:00:00+01:00", "address": vars(HOME), "customer": customer}
     assert (
-        Client().post("/api/v1/businesses/workshop/bookings", body, content_type="application/json").status_code == 201
+        Client().post("/api/v1/workshop/bookings", body, content_type="application/json").status_code == 201
     )
     schedule = Schedule(cast.at(firm, "2027-03-03 09:00"), Recurrence(count=2))
     book_series(**staff, order=order, schedule=schedule, contact=ZELIE)
