@@ -12,7 +12,7 @@ from agent.reading import Reading, read_message
 from agent.repository import BookingRepository
 from agent.state import Ask, Draft, Memory
 from bookings.actors import Actor, ActorKind, Channel, Proof
-from bookings.contacts import Contact
+from bookings.contacts import Contact, is_mobile
 from bookings.records import BookingRecord
 from bookings.scheduling.catalogue import Service
 
@@ -31,7 +31,9 @@ class Turn:
 
         spoken = memory.language or incoming.language or self.catalogue.language
         memory.language = detect_language(incoming.text, current=spoken)
-        memory.customer.phone = memory.customer.phone or incoming.sender
+        # A caller's recap goes by SMS, so one on a landline is asked for a number.
+        if incoming.channel is not Channel.CALL or is_mobile(incoming.sender):
+            memory.customer.phone = memory.customer.phone or incoming.sender
         # A read-back is good for one reply. Unless this turn writes another, none is left to agree to.
         self.awaited, memory.read_back = memory.read_back, None
         self.before = deepcopy(memory)

@@ -16,6 +16,7 @@ class Intent(StrEnum):
 
     EMERGENCY = "emergency"
     PERSON = "person"
+    NO_RECORDING = "no_recording"
     COMPLAINT = "complaint"
     OBJECTION = "objection"
     PRICE = "price"
@@ -59,6 +60,7 @@ TOPICS = frozenset(
 )
 _OWN_BUSINESS = {Intent.FIND, Intent.RECAP, Intent.CANCEL, Intent.MOVE, Intent.REBOOK, Intent.WAITLIST}
 _HANDLED = TOPICS | _OWN_BUSINESS | {Intent.PERSON, Intent.OBJECTION, Intent.NEW_CODE, Intent.NONE_SUITS}
+_HANDLED |= {Intent.NO_RECORDING}
 
 
 @dataclass(frozen=True, slots=True)

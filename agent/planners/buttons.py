@@ -17,6 +17,11 @@ def press(turn: Turn) -> list[ToolCall]:
             return [ToolCall("choose_slot", {"start": start})]
         case ["booking", reference]:
             return [ToolCall("choose_booking", {"reference": reference})]
+        case ["move" | "cancel" as action, reference]:
+            return [
+                ToolCall("manage_booking", {"action": action}),
+                ToolCall("choose_booking", {"reference": reference}),
+            ]
         case ["confirm", _]:
             return [ToolCall("confirm")]
         case ["person"]:
@@ -33,6 +38,7 @@ _PLAIN = {
     "code": "send_code",
     "decline": "decline",
     "drop": "drop_request",
+    "no_recording": "refuse_recording",
 }
 
 

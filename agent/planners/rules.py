@@ -9,6 +9,7 @@ from agent.language.intents import TOPICS, Intent
 from agent.state import Ask
 from agent.tools.confirming import consent_given
 from agent.turn import Turn
+from bookings.actors import Channel
 
 from .buttons import press
 
@@ -22,7 +23,7 @@ class RulesPlanner:
             return press(turn)
         if overriding := _overriding(turn):
             return [overriding]
-        calls = [*_request(turn), *_details(turn), *_times(turn)]
+        calls = [*_recording(turn), *_request(turn), *_details(turn), *_times(turn)]
         calls += _questions(turn, is_alone=not calls)
         return calls + list(_short_reply(turn, calls))
 
@@ -48,6 +49,11 @@ def _overriding(turn: Turn) -> ToolCall | None:
         return _call("hand_over", reason="complaint")
     accepts_a_person = turn.before.asking is Ask.PERSON and reading.yes and not (reading.answers or reading.unread)
     return _call("hand_over", reason="asked") if reading.wants(Intent.PERSON) or accepts_a_person else None
+
+
+def _recording(turn: Turn) -> Iterator[ToolCall]:
+    if turn.reading.wants(Intent.NO_RECORDING) and turn.incoming.channel is Channel.CALL:
+        yield _call("refuse_recording")
 
 
 def _request(turn: Turn) -> Iterator[ToolCall]:

@@ -8,8 +8,9 @@ from agent.exchange import Button, HandOverReason
 from agent.replies import practical
 from agent.steps.handing_over import pass_to_staff
 from agent.turn import Turn
+from bookings.actors import Channel
 
-from .registry import tool
+from .registry import Refusal, tool
 
 
 @tool
@@ -17,6 +18,16 @@ def hand_over(turn: Turn, reason: Literal["asked", "complaint"]) -> str:
     """Call when the customer asks for a person, or complains about the business. You stay silent afterwards."""
     pass_to_staff(turn, HandOverReason(reason))
     return "Handed over."
+
+
+@tool
+def refuse_recording(turn: Turn) -> str:
+    """Call when someone on a phone call does not want it recorded."""
+    if turn.incoming.channel is not Channel.CALL:
+        raise Refusal("not_a_call", "This is not a phone call. Go on without this call.")
+    # The call's adapter finds this step in the turn's trace.
+    turn.answer(_("Understood. No recording of this call will be kept."))
+    return "Recording stops, and what was recorded is erased."
 
 
 @tool
