@@ -10,6 +10,8 @@ urlpatterns = [
     path("api/", include("bookings.api.unknown")),
     path("admin/", include("config.office_urls")),
     path("hooks/", include("bookings.messaging.urls")),
+    path("hooks/", include("agent.channels.hook_urls")),
+    path("mcp/", include("agent.channels.mcp.urls")),
     path("feeds/", include("bookings.calendars.urls")),
     # Last, since their paths begin with any business's slug.
     path("", include("agent.channels.urls")),

@@ -1,9 +1,10 @@
-"""A loopback stand-in for Twilio's Messages resource, with its documented replies and errors."""
+"""A loopback stand-in for Twilio's Messages and Recordings resources, with its documented replies and errors."""
 
 import base64
 import hashlib
 import hmac
 import json
+import re
 import threading
 import uuid
 from contextlib import contextmanager
@@ -34,6 +35,8 @@ class Twilio(ThreadingHTTPServer):
         self.tokens = {}
         self.messages = []
         self.refusal = None
+        # By call, then by their own id: each one's status.
+        self.recordings = {}
         self.requests = 0
 
     def open_account(self, business):
@@ -49,10 +52,12 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         twilio = self.server
         twilio.requests += 1
-        form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
+        form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"] or 0)).decode()))
         sid, _, token = base64.b64decode(self.headers["Authorization"].removeprefix("Basic ")).decode().partition(":")
         if twilio.tokens.get(sid) != token:
             self.refuse(401, 20003, "Authenticate")
+        elif found := re.match(rf"/2010-04-01/Accounts/{sid}/Calls/(\w+)/Recordings(?:/(\w+))?\.json", self.path):
+            self.recording(twilio.recordings.setdefault(found[1], {}), found[2], form)
         elif self.path != f"/2010-04-01/Accounts/{sid}/Messages.json":
             self.refuse(404, 20404, "The requested resource was not found")
         elif twilio.refusal:
@@ -65,6 +70,22 @@ class _Handler(BaseHTTPRequestHandler):
             twilio.messages.append({**form, "AccountSid": sid, "MessageSid": (message_sid := f"SM{uuid.uuid4().hex}")})
             sent = {"to": form["To"], "from": form["From"], "body": form["Body"], "error_code": None}
             self.reply(201, {"sid": message_sid, "account_sid": sid, "status": "queued", **sent})
+
+    do_GET = do_DELETE = do_POST
+
+    def recording(self, recordings, sid, form):
+        if self.command == "GET":
+            listed = [{"sid": sid, "status": status} for sid, status in recordings.items()]
+            self.reply(200, {"recordings": listed, "next_page_uri": None})
+        elif self.command == "POST" and form == {"Status": "stopped"}:
+            recordings[sid] = "processing"
+            self.reply(200, {"sid": sid, "status": "stopped"})
+        elif self.command == "DELETE" and recordings[sid] == "completed":
+            del recordings[sid]
+            self.send_response(204)
+            self.end_headers()
+        else:
+            self.refuse(400, 20001, "Invalid request")
 
     def refuse(self, status, code, text):
         more_info = f"https://www.twilio.com/docs/errors/{code}"

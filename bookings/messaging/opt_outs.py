@@ -19,7 +19,11 @@ def honour_keyword(*, business_id: int, actor: Actor, phone: str, text: str) -> 
         opt_out(business_id=business_id, actor=actor, phone=phone)
     elif word in START_WORDS:
         opt_in(business_id=business_id, actor=actor, phone=phone)
-    return word in STOP_WORDS | START_WORDS
+    return is_keyword(text)
+
+
+def is_keyword(text: str) -> bool:
+    return name_key(text) in STOP_WORDS | START_WORDS
 
 
 def opt_out(*, business_id: int, actor: Actor, phone: str) -> None:

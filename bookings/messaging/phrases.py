@@ -74,7 +74,10 @@ _STANDARD = {
     Kind.REMINDER: (
         gettext_lazy("Reminder: your appointment on {when}"),
         gettext_lazy("This is a reminder of your coming appointment."),
-        gettext_lazy("{business}: a reminder of your appointment ({service}) on {when}. Details: {link}"),
+        gettext_lazy(
+            "{business}: a reminder of your appointment ({service}) on {when}. "
+            "Reply 1 to confirm, 2 to move, 3 to cancel. Details: {link}"
+        ),
     ),
     Kind.ON_THE_WAY: (
         gettext_lazy("On the way: {technician}"),

@@ -49,6 +49,8 @@ def send_text(business_id: int, to: str, text: str, *, whatsapp: bool = False, s
     sender = account and (account.whatsapp_number if whatsapp else account.sms_number)
     if not account or not sender:
         raise Undeliverable(Cause.NO_PROVIDER)
+    if not to:
+        raise Undeliverable(Cause.NO_PHONE)
     if has_opted_out(business_id, to):
         raise Undeliverable(Cause.OPTED_OUT)
     if not whatsapp and not is_mobile(to):

@@ -143,4 +143,4 @@ def _contact(message: Message, row: Agreement, others: Q) -> Contact:
 
 
 def _prefers_sms(row: Agreement) -> bool:
-    return row.customer.preferred_channel == Customer.Channel.SMS
+    return row.customer.preferred_channel == Customer.Channel.SMS or row.channel == Channel.CALL

@@ -1,0 +1,61 @@
+"""What the office should know of texts: replies that have not left, and customers who said that they are coming."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
+
+from agent.channels.models import Attendance, UnsentReply
+from bookings.admin.frame import Attention, OfficeRequest, Page, Panel, site
+from bookings.models.messages import Cause
+from bookings.records import BookingRecord
+
+MOST_SHOWN = 100
+_CAUSES = {
+    **dict(Cause.choices),
+    UnsentReply.WINDOW_CLOSED: _("WhatsApp allows a reply for 24 hours only. It will leave when they next write."),
+    UnsentReply.PROVIDER_DOWN: _("Twilio is not answering. It is tried again every minute."),
+}
+
+
+def _unsent() -> QuerySet[UnsentReply]:
+    return UnsentReply.objects.select_related("message__conversation").order_by("-message_id")
+
+
+@site.page
+class UnsentReplies(Page):
+    path = "unsent-replies/"
+    name = "unsent_replies"
+    title = _("Replies that have not left")
+    template_name = "office/channels/unsent.html"
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        rows = [(each.message, _CAUSES[each.cause]) for each in _unsent()[:MOST_SHOWN]]
+        return super().get_context_data(rows=rows, **kwargs)
+
+    def post(self, request: OfficeRequest) -> HttpResponse:
+        """Takes one off the list. A reply that is waiting still leaves when it can."""
+        written = request.POST.get("message", "")
+        if written.isdecimal() and len(written) < 19:
+            UnsentReply.objects.filter(message_id=int(written)).delete()
+        return redirect(request.path)
+
+
+@site.attention()
+def unsent_replies(request: OfficeRequest) -> Iterator[Attention]:
+    if count := _unsent().count():
+        text = ngettext("%(n)d reply by text has not left", "%(n)d replies by text have not left", count)
+        yield Attention(text % {"n": count}, reverse("admin:unsent_replies"), "sms_failed")
+
+
+@site.booking_panel(order=55)
+def attendance(request: OfficeRequest, booking: BookingRecord) -> Panel | None:
+    confirmed = Attendance.objects.filter(booking_id=booking.id, start_at=booking.start).first()
+    if confirmed is None or booking.status != "confirmed":
+        return None
+    return Panel(str(_("Attendance")), "office/channels/attendance.html", {"at": confirmed.confirmed_at}, side=True)

@@ -1,0 +1,1 @@
+"""The MCP server. Only `server` loads the SDK, which takes seconds."""
