@@ -10,10 +10,10 @@ from typing import Any
 
 from django.db import connection, transaction
 
-from agent.conversations import TurnRecord, start_conversation, take_turn, turn_finished
+from agent.conversations import TurnRecord, turn_finished
 from agent.exchange import Trace
 from bookings.actions.catalogue import save_catalogue
-from bookings.actors import OPERATOR
+from bookings.actors import OPERATOR, Channel
 from bookings.models import Booking
 from bookings.queries.bookings import records
 from bookings.queries.catalogue import catalogue_of
@@ -21,6 +21,7 @@ from bookings.records import BookingRecord
 from bookings.scheduling.catalogue import Catalogue
 from bookings.tenancy import scope
 
+from .entrances import Say, connect
 from .scenarios import Scenario
 
 MOST_TURNS = 20
@@ -51,7 +52,7 @@ def scratch_copy(catalogue: Catalogue) -> Catalogue:
     return catalogue_of(business_id)
 
 
-def play(scenario: Scenario, catalogue: Catalogue) -> Played:
+def play(scenario: Scenario, catalogue: Catalogue, channel: Channel = Channel.CHAT) -> Played:
     played = Played()
 
     def keep_trace(trace: Trace, **rows: Any) -> None:
@@ -60,7 +61,7 @@ def play(scenario: Scenario, catalogue: Catalogue) -> Played:
     turn_finished.connect(keep_trace)
     try:
         with undone():
-            _converse(scenario, catalogue, played)
+            _converse(scenario, connect(channel, scenario, catalogue), played)
             with scope(catalogue.id):
                 played.bookings = records(catalogue, Booking.objects.filter(status=Booking.Status.CONFIRMED))
                 connection.check_constraints()
@@ -69,12 +70,11 @@ def play(scenario: Scenario, catalogue: Catalogue) -> Played:
     return played
 
 
-def _converse(scenario: Scenario, catalogue: Catalogue, played: Played) -> None:
-    conversation = start_conversation(catalogue, language=scenario.language)
+def _converse(scenario: Scenario, say: Say, played: Played) -> None:
     sent: Counter[str] = Counter()
     text: str | None = scenario.opening
     while text and len(played.turns) < MOST_TURNS:
-        turn = take_turn(catalogue.id, conversation.id, text=text)
+        turn = say(text)
         played.said.append(text)
         played.turns.append(turn)
         played.offer = [option.start for option in turn.options if option.start] or played.offer

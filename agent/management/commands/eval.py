@@ -6,9 +6,11 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
 
+from agent.evals.entrances import CHANNELS
 from agent.evals.judging import Score, Verdict, judge, score
 from agent.evals.playing import play, scratch_copy, undone
 from agent.evals.scenarios import REFERENCE_SET, BadScenarios, Scenario, read_scenarios
+from bookings.actors import Channel
 from bookings.catalogue_file import BadFile, read_catalogue
 from bookings.demo import BUSINESS_FILES
 from bookings.management.businesses import business_named
@@ -32,6 +34,9 @@ class Command(BaseCommand):
         parser.add_argument(
             "--business", type=Path, action="append", default=[], metavar="FILE", help="A business that FILE names."
         )
+        parser.add_argument(
+            "--channel", choices=[each.value for each in CHANNELS], default="chat", help="Play through its adapter."
+        )
         parser.add_argument("--transcripts", choices=["failed", "all"], help="Print these conversations.")
         parser.add_argument("--json", action="store_true", help="Print only the score, as JSON.")
 
@@ -50,7 +55,7 @@ class Command(BaseCommand):
         self.stdout.write(json.dumps(asdict(total)) if options["json"] else _report(total))
 
     def _try(self, scenario: Scenario, catalogue: Catalogue, options: dict[str, Any]) -> Verdict:
-        verdict = judge(scenario, play(scenario, catalogue), catalogue)
+        verdict = judge(scenario, play(scenario, catalogue, Channel(options["channel"])), catalogue)
         if options["json"]:
             return verdict
         if verdict.faults:
