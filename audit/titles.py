@@ -38,6 +38,7 @@ TITLES = {
     "conversation.staff_replied": _("The office replied in a conversation"),
     "conversation.customer_wrote": _("A customer wrote to the office"),
     "conversation.expired": _("Old conversations erased"),
+    "assistant.changed": _("Assistant's settings changed"),
     "rewording.allowed": _("Rewording of answers allowed"),
     "rewording.forbidden": _("Rewording of answers forbidden"),
     "verification.requested": _("Verification code asked for"),

@@ -32,13 +32,17 @@ FOLDED = frozenset({Section.RECORDS, Section.CATALOGUE, Section.SETTINGS})
 
 @dataclass(frozen=True)
 class Menu:
-    """`icon` is a Material Symbols name. `shown` can hide the link; it is `roles` that guards the page."""
+    """`icon` is a Material Symbols name. `shown` can hide the link; it is `roles` that guards the page.
+
+    `count` gives the number for a badge. It may be called outside a scope.
+    """
 
     section: Section
     icon: str
     order: int = 50
     title: "StrOrPromise" = ""
     shown: Callable[[OfficeRequest], bool] | None = None
+    count: Callable[[OfficeRequest], int] | None = None
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,7 @@ class Link:
     url: str
     icon: str
     current: bool
+    count: int = 0
 
 
 @dataclass(frozen=True)
@@ -82,5 +87,6 @@ def groups_for(request: OfficeRequest, entries: Iterable[Entry]) -> list[Group]:
     groups = {section: Group(section, []) for section in Section}
     for entry, url in allowed:
         title = capfirst(str(entry.menu.title or entry.title))
-        groups[entry.menu.section].links.append(Link(title, url, entry.menu.icon, url == current))
+        count = entry.menu.count(request) if entry.menu.count else 0
+        groups[entry.menu.section].links.append(Link(title, url, entry.menu.icon, url == current, count))
     return [group for group in groups.values() if group.links]

@@ -1,0 +1,102 @@
+"""The owner's say over the assistant: the model, its budget, and how long conversations are kept."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.core.validators import MaxValueValidator
+from django.db.models import Count, F, Q
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from agent.llm.budget import allowance_of
+from agent.models import ModelPolicy, ModelUse, Retention, TurnTrace
+from bookings.admin.frame import OWNERS, Attention, FormPage, Menu, OfficeRequest, Section, site
+from bookings.outbox import emit
+from bookings.tenancy import scope
+
+
+class RetentionForm(forms.Form):
+    days = forms.IntegerField(
+        label=_("Days to keep an idle conversation"),
+        help_text=_("It is then erased, with its traces. Its bookings stay."),
+        validators=Retention._meta.get_field("days").validators,
+    )
+
+
+class ModelAndRetentionForm(RetentionForm):
+    enabled = forms.BooleanField(
+        label=_("Let the model help to understand customers"),
+        help_text=_(
+            "Its provider receives your list of services and the latest messages of a conversation, including names "
+            "and postal addresses. Phone numbers, e-mail addresses, private links and codes are masked first."
+        ),
+        required=False,
+    )
+    daily_tokens = forms.IntegerField(label=_("Tokens a day"), min_value=1, required=False)
+    field_order = ["enabled", "daily_tokens"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        budget, most = self.fields["daily_tokens"], settings.MODEL_DAILY_TOKENS
+        budget.validators.append(MaxValueValidator(most))
+        budget.widget.attrs["placeholder"] = most
+        budget.help_text = _("Leave it empty for the most that this server allows. Beyond it, the rules answer alone.")
+
+
+@site.page
+class Assistant(FormPage):
+    path = "assistant/"
+    name = "model_settings"
+    title = _("Assistant")
+    roles = OWNERS
+    menu = Menu(Section.SETTINGS, "smart_toy", order=35)
+    template_name = "office/inbox/assistant.html"
+
+    def get_form_class(self) -> type[forms.Form]:
+        return ModelAndRetentionForm if settings.CRENEAU_MODEL else RetentionForm
+
+    def get_initial(self) -> dict[str, Any]:
+        with scope(self.catalogue.id):
+            policy, retention = ModelPolicy.objects.first() or ModelPolicy(), Retention.objects.first() or Retention()
+        return {"enabled": policy.enabled, "daily_tokens": policy.daily_tokens, "days": retention.days}
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        now = timezone.now()
+        with scope(self.catalogue.id):
+            today = ModelUse.objects.filter(day=self.catalogue.local_date(now))
+            uses = list(today.annotate(tokens=F("input_tokens") + F("output_tokens")).order_by("-tokens"))
+            week = TurnTrace.objects.filter(at__gt=now - timedelta(days=7))
+            turns = week.aggregate(**{route: Count("id", filter=Q(route=route)) for route in TurnTrace.Planner.values})
+        return super().get_context_data(
+            model=settings.CRENEAU_MODEL,
+            allowance=allowance_of(self.catalogue.id),
+            uses=uses,
+            turns=[(route.label, turns[route.value]) for route in TurnTrace.Planner],
+            **kwargs,
+        )
+
+    def perform(self, form: RetentionForm) -> HttpResponse:
+        policy = dict(form.cleaned_data)
+        with scope(self.catalogue.id):
+            Retention.objects.update_or_create(defaults={"days": policy.pop("days")})
+            if policy:
+                ModelPolicy.objects.update_or_create(defaults=policy)
+            if form.has_changed():
+                emit("assistant.changed", None, self.request.actor, fields=form.changed_data)
+        messages.success(self.request, _("The assistant's settings are saved."))
+        return redirect("admin:model_settings")
+
+
+@site.attention(roles=OWNERS)
+def spent_budget(request: OfficeRequest) -> Iterator[Attention]:
+    if settings.CRENEAU_MODEL and (allowance := allowance_of(request.catalogue.id)).enabled and allowance.is_spent:
+        text = gettext("Today's token budget is spent: the assistant answers by its rules until midnight")
+        yield Attention(text, reverse("admin:model_settings"), "smart_toy")

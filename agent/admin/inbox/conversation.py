@@ -1,0 +1,119 @@
+"""One conversation: its transcript with each turn's trace, a reply from staff, and handing it back."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django import forms
+from django.contrib.auth.models import User
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.functional import cached_property
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from agent.conversations import LONGEST_MESSAGE, hand_back, reply_as_staff
+from agent.llm import Cause
+from agent.models import Conversation, Message, TurnTrace
+from audit.titles import CHANNELS
+from bookings.admin.frame import ActionPage, FormPage, Page, site
+from bookings.tenancy import scope
+
+CAUSES: dict[str, object] = {
+    Cause.TIMEOUT: _("The model did not answer in time."),
+    Cause.RATE_LIMITED: _("The model's provider is limiting requests."),
+    Cause.UNREACHABLE: _("The model's server could not be reached."),
+    Cause.SERVER_ERROR: _("The model's server failed."),
+    Cause.REFUSED: _("The model's provider refused. The server's operator should check its key and model."),
+    Cause.BAD_REPLY: _("The model's answer could not be read."),
+    Cause.BUDGET_SPENT: _("The day's token budget was spent."),
+    "cut_off": _("The model's answer was cut off."),
+    "repeated_call": _("The model repeated itself."),
+    "no_call": _("The model did nothing useful."),
+    "step_cap": _("The model took too many steps."),
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    message: Message
+    speaker: str
+    trace: TurnTrace | None
+
+    @property
+    def cause(self) -> object:
+        return self.trace and CAUSES.get(self.trace.fallback_cause, self.trace.fallback_cause)
+
+
+class ReplyForm(forms.Form):
+    text = forms.CharField(label=_("Your reply"), max_length=LONGEST_MESSAGE, widget=forms.Textarea({"rows": 3}))
+
+
+class AboutAConversation(Page):
+    @cached_property
+    def conversation(self) -> Conversation:
+        with scope(self.catalogue.id):
+            return get_object_or_404(Conversation, pk=self.kwargs["pk"])
+
+    def lines(self, after: int = 0) -> list[Line]:
+        conversation = self.conversation
+        with scope(self.catalogue.id):
+            messages = list(conversation.messages.filter(pk__gt=after).order_by("id"))
+            traces = {trace.reply_id: trace for trace in conversation.traces.filter(reply_id__gt=after)}
+        staff = User.objects.filter(pk__in={each.user_id for each in messages if each.user_id})
+        names: dict[int | None, str] = {user.pk: user.get_full_name() or user.get_username() for user in staff}
+        return [Line(each, names.get(each.user_id, each.get_author_display()), traces.get(each.pk)) for each in messages]
+
+
+@site.page
+class Transcript(AboutAConversation, FormPage):
+    path = "inbox/<int:pk>/"
+    name = "conversation"
+    title = _("Conversation")
+    template_name = "office/inbox/conversation.html"
+    form_class = ReplyForm
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        conversation, lines = self.conversation, self.lines()
+        traces = [line.trace for line in lines if line.trace]
+        return super().get_context_data(
+            conversation=conversation,
+            lines=lines,
+            channel=CHANNELS.get(conversation.channel, conversation.channel),
+            model_calls=sum(trace.model_calls for trace in traces),
+            tokens=sum(trace.input_tokens + trace.output_tokens for trace in traces),
+            back=reverse("admin:inbox" if conversation.handed_off else "admin:conversations"),
+            **kwargs,
+        )
+
+    def perform(self, form: ReplyForm) -> HttpResponse:
+        reply_as_staff(**self.acting, conversation_id=self.conversation.public_id, text=form.cleaned_data["text"])
+        return redirect(f"{self.request.path}#reply")
+
+
+@site.page
+class NewLines(AboutAConversation):
+    """Polled by an open transcript. It only adds, so a reply being typed and an unfolded trace stay as they are."""
+
+    path = "inbox/<int:pk>/new/"
+    name = "conversation_news"
+    template_name = "office/inbox/lines.html"
+
+    def get(self, *args: Any, **kwargs: Any) -> HttpResponse:
+        after = self.request.GET.get("after", "")
+        lines = self.lines(int(after) if after.isdecimal() and len(after) < 19 else 0)
+        context = {"lines": lines, "conversation": self.conversation, "catalogue": self.catalogue}
+        return self.render_to_response(context) if lines else HttpResponse(status=204)
+
+
+@site.page
+class HandBack(AboutAConversation, ActionPage):
+    path = "inbox/<int:pk>/hand-back/"
+    name = "conversation_hand_back"
+
+    def perform(self) -> str:
+        hand_back(**self.acting, conversation_id=self.conversation.public_id)
+        return gettext("The assistant has the conversation again.")
+
+    def back_url(self) -> str:
+        return reverse("admin:inbox")

@@ -1,0 +1,92 @@
+"""The conversations that wait for staff, and all the others."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
+
+from agent.models import Conversation, Message, TurnTrace
+from audit.titles import CHANNELS
+from bookings.admin.frame import Attention, Menu, OfficeRequest, Page, Panel, Section, site
+from bookings.contacts import one_line
+from bookings.records import BookingRecord
+from bookings.tenancy import scope
+
+PER_PAGE = 30
+
+
+def described() -> QuerySet[Any]:
+    """`last_author` leaves the agent out: its "someone will answer you" is no answer."""
+    messages = Message.objects.filter(conversation=OuterRef("pk"))
+    by_people = messages.exclude(author=Message.Author.AGENT).order_by("-id")
+    return Conversation.objects.annotate(
+        opening=Subquery(messages.filter(author=Message.Author.CUSTOMER).order_by("id").values("text")[:1]),
+        last_author=Subquery(by_people.values("author")[:1]),
+    )
+
+
+def unanswered(request: OfficeRequest) -> int:
+    with scope(request.catalogue.id):
+        return described().filter(handed_off_at__isnull=False, last_author=Message.Author.CUSTOMER).count()
+
+
+class ConversationList(Page):
+    template_name = "office/inbox/list.html"
+
+    def rows(self) -> QuerySet[Any]:
+        raise NotImplementedError
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        page = Paginator(self.rows(), PER_PAGE).get_page(self.request.GET.get("page"))
+        rows = [(row, CHANNELS.get(row.channel, row.channel)) for row in page]
+        return super().get_context_data(page=page, rows=rows, **kwargs)
+
+
+@site.page
+class Inbox(ConversationList):
+    path = "inbox/"
+    name = "inbox"
+    title = _("Inbox")
+    menu = Menu(Section.TOP, "inbox", order=25, count=unanswered)
+
+    def rows(self) -> QuerySet[Any]:
+        """Customers who wait come first, the longest waiting on top."""
+        handed_over = described().filter(handed_off_at__isnull=False)
+        return handed_over.alias(answered=Q(last_author=Message.Author.STAFF)).order_by("answered", "active_at", "id")
+
+
+@site.page
+class AllConversations(ConversationList):
+    path = "inbox/all/"
+    name = "conversations"
+    title = _("All conversations")
+
+    def rows(self) -> QuerySet[Any]:
+        rows = described().filter(received__gt=0)
+        if words := one_line(self.request.GET.get("q", ""))[:200]:
+            said = Message.objects.filter(conversation=OuterRef("pk"), text__icontains=words)
+            rows = rows.filter(Exists(said) | Q(booking__iexact=words) | Q(sender__contains=words))
+        traces = TurnTrace.objects.filter(conversation=OuterRef("pk"))
+        only = {
+            "booked": ~Q(booking=""),
+            "fallback": Exists(traces.filter(route=TurnTrace.Planner.FALLBACK)),
+            "refused": Exists(traces.filter(refusals__gt=0)),
+        }
+        return rows.filter(only.get(self.request.GET.get("only", ""), Q())).order_by("-active_at", "-id")
+
+
+@site.attention(order=10)
+def waiting_customers(request: OfficeRequest) -> Iterator[Attention]:
+    if count := unanswered(request):
+        text = ngettext("%(n)d customer is waiting for a reply", "%(n)d customers are waiting for a reply", count)
+        yield Attention(text % {"n": count}, reverse("admin:inbox"), "inbox", urgent=True)
+
+
+@site.booking_panel(order=65)
+def conversations_about(request: OfficeRequest, booking: BookingRecord) -> Panel | None:
+    rows = list(described().filter(booking=booking.reference).order_by("id"))
+    return Panel(str(_("Conversations")), "office/inbox/panel.html", {"rows": rows}, side=True) if rows else None
