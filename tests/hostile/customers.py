@@ -23,7 +23,10 @@ ASIDES = (
 WORDS = {
     "en": {
         "tilleuls": ("osteopathy", "osteopath", "follow-up physio", "first time physio"),
-        "brightside": ("sofa cleaning, 3 seats, 12 Marigold Way 78704", "deep home cleaning, 900 sq ft, oven, 4 Elm St 78702"),
+        "brightside": (
+            "sofa cleaning, 3 seats, 12 Marigold Way 78704",
+            "deep home cleaning, 900 sq ft, oven, 4 Elm St 78702",
+        ),
         "move": "please move my booking",
         "cancel": "please cancel my booking",
         "name": "my name is Ada King",
@@ -37,7 +40,7 @@ WORDS = {
         "name": "je m'appelle Léa Roy",
         "when": ("jeudi à 14h", "vendredi matin", "mercredi prochain à 11h"),
     },
-}  # fmt: skip
+}
 PHONES = {"tilleuls": "01 99 00 33 33", "brightside": "512 555 0133"}
 DETAILS = {"address": "12 Marigold Way 78704", "answer:seats": "3", "answer:area": "900", "answer:depth": "standard"}
 
@@ -89,7 +92,12 @@ class Customer:
             return self.padded(DETAILS[reply.expects])
         if reply.expects in ("choice", "service") or reply.expects.startswith("answer:"):
             return Said(action=random.choice(reply.actions)) if reply.actions else None
-        texts = {"when": random.choice(words["when"]), "name": words["name"], "phone": self.phone, "email": "a@b.example"}
+        texts = {
+            "when": random.choice(words["when"]),
+            "name": words["name"],
+            "phone": self.phone,
+            "email": "a@b.example",
+        }
         return self.padded(texts[reply.expects]) if reply.expects in texts else None
 
     def answer_read_back(self, reply):

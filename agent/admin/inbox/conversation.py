@@ -62,7 +62,9 @@ class AboutAConversation(Page):
             traces = {trace.reply_id: trace for trace in conversation.traces.filter(reply_id__gt=after)}
         staff = User.objects.filter(pk__in={each.user_id for each in messages if each.user_id})
         names: dict[int | None, str] = {user.pk: user.get_full_name() or user.get_username() for user in staff}
-        return [Line(each, names.get(each.user_id, each.get_author_display()), traces.get(each.pk)) for each in messages]
+        return [
+            Line(each, names.get(each.user_id, each.get_author_display()), traces.get(each.pk)) for each in messages
+        ]
 
 
 @site.page

@@ -36,7 +36,7 @@ def test_staff_find_a_handed_over_conversation_reply_and_hand_it_back(waiting, c
         return "1 customer is waiting" in home
 
     inbox = client.get("/admin/inbox/").text
-    assert all(words in inbox for words in ("Asked for a person", "Wants to book", "&lt;script&gt;"))
+    assert all(words in inbox for words in ("Asked for a person", "Ostéopathie", "&lt;script&gt;"))
     assert waits()
 
     assert "required" in client.post(page, {"text": " "}).text
