@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import phonenumbers
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from .errors import Invalid
@@ -32,7 +33,9 @@ class PostalAddress:
     city: str = ""
 
     def __str__(self) -> str:
-        return ", ".join(filter(None, (self.line, f"{self.postcode} {self.city}".strip())))
+        in_french = (get_language() or "").startswith("fr")
+        town = f"{self.postcode} {self.city}" if in_french else f"{self.city} {self.postcode}"
+        return ", ".join(filter(None, (self.line, town.strip())))
 
 
 def plain_text(text: str) -> str:

@@ -1,6 +1,7 @@
 """PostgreSQL: the server that DATABASE_URL names, else the embedded one."""
 
 from typing import Any
+from urllib.parse import unquote
 
 from config.errors import SetupError
 from config.local import postgres
@@ -20,7 +21,8 @@ def _server() -> dict[str, Any]:
     server: dict[str, Any] = env.db_url_config(_url)
     if not server.get("NAME"):
         raise SetupError(f"DATABASE_URL names no database. Write it like {_EXAMPLE}")
-    return server
+    # libpq writes a socket's folder as a percent-encoded host.
+    return server | {"HOST": unquote(server.get("HOST", ""))}
 
 
 _database = _server()

@@ -97,6 +97,7 @@ def test_the_board_refreshes_in_place_and_books_at_a_click(page, live_server, bu
 def test_a_visit_is_dragged_to_another_day_of_the_week(board, business, booking):
     board.get_by_role("link", name="Week", exact=True).click()
     friday = board.locator("[data-lane='technician:ben'][data-day='2027-03-05']")
+    board.wait_for_url("**view=week**")
     board.get_by_role("button", name="Alice Martin").drag_to(friday)
     board.get_by_role("button", name="Move", exact=True).click()
 

@@ -50,7 +50,7 @@ def test_a_recap_shows_price_lines_and_the_customers_address(cleaners, smtp):
     run_due_jobs()
 
     text = text_of(smtp.received[0])
-    assert "12 Marigold Way, 78704 Austin" in text
+    assert "12 Marigold Way, Austin 78704" in text
     assert len(booking.quote.lines) > 1
     assert text.count("$") == len(booking.quote.lines) + 1
     assert f"Total: ${booking.price}" in text
