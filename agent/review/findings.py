@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import pairwise
+from typing import Any
 
 from django.db.models import Prefetch, Q, QuerySet, TextChoices
 from django.utils import timezone, translation
@@ -17,6 +18,7 @@ from bookings.models import Event
 from bookings.reports.content import Days
 from bookings.scheduling.catalogue import Catalogue
 
+from .memories import memories_of
 from .models import Opinion
 
 SILENCE = timedelta(hours=1)
@@ -73,8 +75,9 @@ def _examine(conversations: QuerySet[Conversation]) -> list[Finding]:
         with translation.override(language):
             apologies |= {gettext(text): trouble for text, trouble in _APOLOGIES.items()}
     in_order = Prefetch("messages", Message.objects.order_by("id"))
-    rows = conversations.select_related("opinion").prefetch_related(in_order)
-    return [_finding(row, row.pk in refused, list(_stumbles(row, apologies, idle))) for row in rows]
+    rows = list(conversations.select_related("opinion").prefetch_related(in_order))
+    memories = memories_of(rows)
+    return [_finding(row, memories[row.pk], row.pk in refused, list(_stumbles(row, apologies, idle))) for row in rows]
 
 
 def _stumbles(
@@ -88,17 +91,17 @@ def _stumbles(
             yield Trouble.NOT_UNDERSTOOD, said.text
 
 
-def _finding(conversation: Conversation, was_refused: bool, stumbles: list[tuple[Trouble, str]]) -> Finding:
+def _finding(
+    conversation: Conversation, memory: dict[str, Any], was_refused: bool, stumbles: list[tuple[Trouble, str]]
+) -> Finding:
     messages = list(conversation.messages.all())
     opinion = getattr(conversation, "opinion", None) or Opinion()
-    # Once a request is complete, or nothing was requested, the agent expects "anything".
-    left_a_question = bool(messages) and messages[-1].expects not in ("", "anything")
-    is_open = not (conversation.booking or conversation.hand_over_reason)
+    is_unfinished = not conversation.hand_over_reason and memory.get("draft", {}).get("begun")
     holds = {
         Trouble.MARKED_WRONG: opinion.marked_wrong_at is not None,
         Trouble.REFUSED: was_refused,
         Trouble.HANDED_OVER: bool(conversation.hand_over_reason),
-        Trouble.ABANDONED: is_open and left_a_question and conversation.active_at < timezone.now() - SILENCE,
+        Trouble.ABANDONED: is_unfinished and conversation.active_at < timezone.now() - SILENCE,
         **{trouble: True for trouble, _words in stumbles},
     }
     first = next((each.text for each in messages if each.author == Message.Author.CUSTOMER), "")

@@ -1,6 +1,5 @@
 """The agent's share of a customer's export and erasure, and of the retention periods."""
 
-from django.db import connection
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
@@ -10,11 +9,8 @@ from bookings.privacy.holders import HOLDERS, Holder
 from bookings.privacy.person import Marks, Person
 from bookings.privacy.retention import KEEPINGS, Keeping
 
+from .memories import remembering
 from .models import ReferenceCase
-
-_REMEMBERING = """
-    SELECT split_part(thread_id, ':', 2) FROM checkpoints WHERE checkpoint #>> '{channel_values,memory}' ~* %s
-"""
 
 
 class _ConversationKeeping(Keeping):
@@ -36,11 +32,8 @@ def register() -> None:
 
 def _mentioning(marks: Marks) -> Q:
     """In the customer's words, or in what the agent made of them: a number may have been dictated in words."""
-    with connection.cursor() as cursor:
-        cursor.execute(_REMEMBERING, [marks.pattern])
-        remembered = [public_id for (public_id,) in cursor.fetchall()]
     said = Message.objects.filter(text__iregex=marks.pattern).values("conversation")
-    return Q(pk__in=said) | Q(public_id__in=remembered) | Q(sender__in=marks.phones)
+    return Q(pk__in=said) | Q(public_id__in=remembering(marks.pattern)) | Q(sender__in=marks.phones)
 
 
 def _held_by(person: Person) -> Q:

@@ -1,13 +1,11 @@
 """Replaces the personal details of one conversation with invented ones that the agent reads just as well."""
 
-import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import phonenumbers
-from django.db import connection
 
 from agent.language.addresses import read_address
 from agent.language.contacts import read_email, read_phone
@@ -18,6 +16,8 @@ from bookings.contacts import name_key
 from bookings.models import Booking
 from bookings.privacy.person import Marks, spelled
 from bookings.scheduling.catalogue import Catalogue
+
+from .memories import memories_of
 
 # Private-use characters hold each place, so that no later pass takes a stand-in for the real thing.
 _NAME, _FIRST_NAME, _PHONE, _EMAIL, _LINE = map(chr, range(0xE000, 0xE005))
@@ -71,12 +71,8 @@ def stand_ins_for(
     catalogue: Catalogue, conversation: Conversation, messages: Sequence[Message]
 ) -> Callable[[str], str]:
     """Learns the names and streets from the booking, the agent's memory and each message. Needs a scope."""
-    with connection.cursor() as cursor:
-        query = "SELECT checkpoint #>> '{channel_values,memory}' FROM checkpoints WHERE thread_id = %s"
-        cursor.execute(query, [conversation.thread_id])
-        memories = [json.loads(memory or "{}") for (memory,) in cursor.fetchall()]
-    names = [memory.get("customer", {}).get("name") for memory in memories]
-    lines = [memory.get("draft", {}).get("line") for memory in memories]
+    memory = memories_of([conversation])[conversation.pk]
+    names, lines = [memory.get("customer", {}).get("name")], [memory.get("draft", {}).get("line")]
     for booking in Booking.objects.filter(reference=conversation.booking):
         names.append(booking.contact_name)
         lines.append(booking.address_line)

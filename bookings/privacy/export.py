@@ -40,7 +40,11 @@ def export_customer(*, business_id: int, actor: Actor, customer_id: int) -> str:
             **{key: holder.export(person) for key, holder in HOLDERS.items()},
         }
         emit("customer.exported", customer_id, actor)
-    return json.dumps(data, cls=DjangoJSONEncoder, ensure_ascii=False, indent=2)
+    text = json.dumps(data, cls=DjangoJSONEncoder, ensure_ascii=False, indent=2)
+    # Messages quote private links, and whoever came by the file could cancel a visit with one.
+    for request in person.requests:
+        text = text.replace(request.token, "…")
+    return text
 
 
 def columns_of(rows: Iterable[Model]) -> list[dict[str, Any]]:
