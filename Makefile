@@ -1,4 +1,4 @@
-# make install | demo | test | check | bench | messages | pins
+# make install | demo | test | check | bench | messages | screenshots | pins
 #
 # `make test VENV=path`, or a symbolic link named .venv, uses an environment as it is and installs nothing.
 
@@ -12,7 +12,7 @@ ifeq ($(VENV)$(shell test -L .venv && echo linked),.venv)
 INSTALLED = .venv/installed
 endif
 
-.PHONY: install demo test check bench messages pins
+.PHONY: install demo test check bench messages screenshots pins
 
 install: $(INSTALLED)
 	@$(BIN)/python -m compileall -q config bookings audit agent
@@ -48,6 +48,9 @@ endif
 
 messages: install
 	$(CRENEAU) makemessages
+
+screenshots: install
+	$(BIN)/python -m docs.screenshots.take
 
 # Needs uv. Keeps the versions already pinned; `make pins UPGRADE=--upgrade` takes the newest.
 COMPILE = uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate $(UPGRADE)

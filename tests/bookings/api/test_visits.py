@@ -31,7 +31,7 @@ def test_a_technician_sees_their_own_day_with_the_way_in(cleaning_api, maya):
         ADDRESS,
         "Gate code 4321",
     )
-    assert visit["map_url"].endswith("query=12+Marigold+Way%2C+78704+Austin")
+    assert visit["map_url"].endswith("query=12+Marigold+Way%2C+Austin+78704")
     assert own["token"] not in response.text
     assert ok(maya.get(f"visits/{own['reference']}")) == visit
     assert ok(maya.get("visits"))["results"] == []
