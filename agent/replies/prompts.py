@@ -10,6 +10,7 @@ from agent.exchange import Button
 from agent.state import Ask, Goal
 from agent.turn import Turn
 from bookings import wording
+from bookings.actors import Channel
 from bookings.scheduling.catalogue import QuestionType, Service
 
 from . import offers, outcomes
@@ -150,7 +151,9 @@ def _email(turn: Turn) -> Prompt:
 
 
 def _identity(turn: Turn) -> Prompt:
-    if not turn.draft.goal.is_new_visit and turn.draft.goal is not Goal.REBOOK:
+    if turn.incoming.channel is Channel.CALL:
+        text = _("Give me the phone number we have for you, and I will send you a code.")
+    elif not turn.draft.goal.is_new_visit and turn.draft.goal is not Goal.REBOOK:
         text = _(
             "To find your booking, give me the e-mail address or phone number you booked with, and I will send you "
             "a code. You can also paste the private link from your confirmation."

@@ -60,6 +60,8 @@ def make_small_talk(turn: Turn, kind: Literal["greeting", "thanks", "goodbye", "
         case _:
             turn.was_useful = True
             unfinished = _("Nothing is confirmed yet; write to me whenever you want to go on.")
+            if turn.incoming.channel is Channel.CALL:
+                unfinished = _("Nothing is confirmed; call again whenever you like.")
             turn.say(unfinished if turn.draft.begun else "")
             turn.end_on(_("Thank you, and have a lovely day!"))
     return "The customer will be answered."

@@ -15,7 +15,7 @@ from .phrases import Phrases, fill
 
 HIDDEN_CODE = "••••••"
 # One character outside the GSM alphabet more than doubles the parts that an SMS is billed for.
-_FOR_SMS = str.maketrans(
+FOR_SMS = str.maketrans(
     {"’": "'", "«": '"', "»": '"', "“": '"', "”": '"', "–": "-", "…": "...", "\u00a0": " ", "\u202f": " ", "û": "u"}
 )
 
@@ -53,7 +53,7 @@ class Letter:
         text = fill(self.phrases.sms, self._values())
         if mention_stop:
             text += "\n" + _("Reply STOP to get no more SMS.")
-        return text.translate(_FOR_SMS)
+        return text.translate(FOR_SMS)
 
     def without_code(self) -> "Letter":
         """The copy that is stored, which staff can read."""

@@ -14,7 +14,8 @@ from django.utils import translation
 from django.utils.translation import gettext_lazy as _
 
 from agent.channels import simulation
-from agent.channels.calls.office import briefing
+from agent.channels.calls.lines import opening
+from agent.channels.calls.office import briefing, call_settings
 from agent.channels.calls.speaking import spoken
 from agent.channels.calls.speech import Heard, Then
 from agent.channels.models import Call, Thread
@@ -64,7 +65,7 @@ class Simulator(FormPage):
     title = _("Text and call simulator")
     menu = Menu(Section.SETTINGS, "phone_iphone", order=43, title=_("Simulator"))
     form_class = StartForm
-    submit_label = _("Start")
+    submit_label = _("Start the simulation")
 
     def get_initial(self) -> dict[str, Any]:
         nobody = _NOBODY.get(self.catalogue.country, _NOBODY_ELSEWHERE)
@@ -155,6 +156,8 @@ class Simulation(FormPage):
                 else Bubble(spoken(self.catalogue, row.text))
                 for row in rows
             ]
+        if call.conversation.received:
+            earlier.insert(0, Bubble(opening(self.catalogue, call.conversation.language, call_settings()).text))
         latest = f"{call.speech['text']} {call.speech['aside']}".strip()
         return [*earlier, Bubble(latest)] if latest else earlier
 

@@ -42,7 +42,15 @@ def with_digits(words: str, *, language: str, country: str, expects: str) -> str
         }
         return plus + digits if is_awaited.get(expects) else match[0]
 
-    return _RUNS[language].sub(rewrite, words)
+    written = _RUNS[language].sub(rewrite, words)
+    return _with_house_number(written, language) if expects == "address" else written
+
+
+def _with_house_number(address: str, language: str) -> str:
+    """Only at the start: a street may have a number in its name."""
+    word = rf"(?:{_WORDS[language]})"
+    number = re.match(rf"(?!(?:oh|double|triple)\b){word}(?:(?:[ -]| et ){word})*\b(?=,? \w.*\w \w)", address, re.I)
+    return "".join(_groups(number[0], language)) + address[number.end() :] if number else address
 
 
 def _groups(run: str, language: str) -> list[str]:

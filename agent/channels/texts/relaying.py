@@ -18,6 +18,7 @@ from agent.conversations.relayed import give_up_to_staff
 from agent.models import Conversation, Message
 from bookings import wording
 from bookings.actors import Channel
+from bookings.messaging.letters import FOR_SMS
 from bookings.messaging.refusals import Undeliverable
 from bookings.messaging.sms import LONGEST_TEXT, send_text
 from bookings.models import Event
@@ -50,7 +51,7 @@ def as_text(message: Message, *, is_first: bool) -> str:
             name = {"business": wording.text(catalogue_of(conversation.business_id).name)}
             by_staff = message.author == Message.Author.STAFF
             lines.insert(0, (_("%(business)s:") if by_staff else _("%(business)s, automated assistant:")) % name)
-    return "\n".join(lines)
+    return "\n".join(lines).translate({} if conversation.channel == Channel.WHATSAPP else FOR_SMS)
 
 
 def relay(business_id: int, thread_id: int, *, last_try: bool = False) -> None:

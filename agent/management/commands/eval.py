@@ -10,6 +10,7 @@ from agent.evals.entrances import CHANNELS
 from agent.evals.judging import Score, Verdict, judge, score
 from agent.evals.playing import play, scratch_copy, undone
 from agent.evals.scenarios import REFERENCE_SET, BadScenarios, Scenario, read_scenarios
+from agent.review.cases import saved_cases
 from bookings.actors import Channel
 from bookings.catalogue_file import BadFile, read_catalogue
 from bookings.demo import BUSINESS_FILES
@@ -37,6 +38,7 @@ class Command(BaseCommand):
         parser.add_argument(
             "--channel", choices=[each.value for each in CHANNELS], default="chat", help="Play through its adapter."
         )
+        parser.add_argument("--saved", metavar="SLUG", help="Play only the cases that this business's staff saved.")
         parser.add_argument("--transcripts", choices=["failed", "all"], help="Print these conversations.")
         parser.add_argument("--json", action="store_true", help="Print only the score, as JSON.")
 
@@ -46,6 +48,11 @@ class Command(BaseCommand):
             on_file = {each.slug: each for each in map(read_catalogue, BUSINESS_FILES + INVENTED_BUSINESSES + business)}
         except (BadScenarios, BadFile) as error:
             raise CommandError(error) from None
+        if options["saved"] or file == REFERENCE_SET:
+            saved, stored = saved_cases(business_named(options["saved"]) if options["saved"] else None)
+            scenarios, on_file = saved + ([] if options["saved"] else scenarios), on_file | stored
+        if not scenarios:
+            raise CommandError("This business has saved no reference case.")
         slugs = dict.fromkeys(scenario.business for scenario in scenarios)
         originals = {slug: on_file.get(slug) or business_named(slug) for slug in slugs}
         with undone():

@@ -223,11 +223,12 @@ def test_dictated_numbers_become_digits():
         ("fr", "phone", "plus trente-trois six douze trente-quatre cinquante-six soixante-dix-huit", "+33612345678"),
         ("fr", "phone", "06, 12, 34, 56, 78.", "0612345678."),
         ("fr", "code", "quatre un deux, zéro zéro neuf", "412009"),
-        ("fr", "address", "12 rue Neuve, soixante-quinze zéro onze Paris", "12 rue Neuve, 75011 Paris"),
+        ("fr", "address", "douze rue des Trois Ponts, soixante-quinze zéro onze", "12 rue des Trois Ponts, 75011"),
+        ("fr", "address", "un instant", "un instant"),
         ("fr", "when", "le douze, quatorze heures trente", "le douze, quatorze heures trente"),
         ("en", "phone", "five one two, triple five, oh one oh seven", "5125550107"),
         ("en", "anything", "Quarry Road 78758, five one two 555 0107", "Quarry Road 78758 5125550107"),
-        ("en", "address", "12 Marigold Way, seven eight seven oh four", "12 Marigold Way, 78704"),
+        ("en", "address", "four eighty-two Marigold Way, seven eight seven oh four", "482 Marigold Way, 78704"),
         ("en", "choice", "the first one, nine thirty", "the first one, nine thirty"),
     ]
     for language, expects, said, written in cases:
