@@ -77,7 +77,7 @@ def ask(*, business_id: int, actor: Actor, text: str, is_sql: bool = False, rows
 def answer_question(text: str, catalogue: Catalogue, today: date, runner: Runner) -> Answer:
     """By the model if there is one. When it fails, a built-in question still gets its answer."""
     failure: NotUnderstood | Refused | Unavailable | None = None
-    if model := model_for(catalogue.id, Purpose.ANALYST, seconds=settings.MODEL_CALL_SECONDS * _MODEL_CALLS):
+    if model := model_for(catalogue.id, Purpose.ANALYSIS, seconds=settings.MODEL_CALL_SECONDS * _MODEL_CALLS):
         from .graph import answer_with  # LangGraph takes seconds to import.
 
         runner.first_source = Question.Source.MODEL

@@ -1,0 +1,1 @@
+"""The analyst in the office: a box to ask in, and the log."""
