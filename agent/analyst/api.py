@@ -57,4 +57,6 @@ class Questions(BusinessView):
         A 422 has the code `not_understood` or `query_refused`.
         """
         text = given.get("sql") or given["question"]
-        return ask(business_id=self.catalogue.id, actor=self.actor, text=text, is_sql="sql" in given, rows=given["rows"])
+        return ask(
+            business_id=self.catalogue.id, actor=self.actor, text=text, is_sql="sql" in given, rows=given["rows"]
+        )

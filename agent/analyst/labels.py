@@ -7,7 +7,8 @@ from django.utils.translation import pgettext_lazy
 
 from audit.titles import CHANNELS
 from bookings import wording
-from bookings.models import Booking, Payment, WaitlistEntry
+from bookings.models import Booking, WaitlistEntry
+from bookings.models.payments import Payment
 from bookings.scheduling.catalogue import Catalogue
 
 _COLUMNS = {

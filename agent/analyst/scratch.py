@@ -10,7 +10,8 @@ import psycopg
 from django.db import connection, transaction
 
 from agent.models import Conversation
-from bookings.models import Booking, Customer, Payment, WaitlistEntry
+from bookings.models import Booking, Customer, WaitlistEntry
+from bookings.models.payments import Payment
 from bookings.scheduling.catalogue import Catalogue
 from bookings.tenancy import scope
 
@@ -102,7 +103,9 @@ def _conversation(rng: random.Random) -> Conversation:
     )
 
 
-def _backdate(model: type[Booking | Conversation], rows: list[Booking] | list[Conversation], to: list[datetime]) -> None:
+def _backdate(
+    model: type[Booking | Conversation], rows: list[Booking] | list[Conversation], to: list[datetime]
+) -> None:
     with connection.cursor() as cursor:
         cursor.execute(
             f"UPDATE {model._meta.db_table} SET created_at = given.at "

@@ -69,7 +69,10 @@ class Analyst(FormPage):
             kwargs["off"] = problem.message
         examples = [wording.text(each.example) for each in built_ins()]
         return super().get_context_data(
-            examples=examples[:FIRST_EXAMPLES], other_examples=examples[FIRST_EXAMPLES:], views=views().values(), **kwargs
+            examples=examples[:FIRST_EXAMPLES],
+            other_examples=examples[FIRST_EXAMPLES:],
+            views=views().values(),
+            **kwargs,
         )
 
 

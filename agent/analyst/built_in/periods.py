@@ -30,7 +30,7 @@ _COUNT = r"n:[1-9]\d{0,2} "
 _PERIOD = re.compile(
     rf"(?<= )(?:(?P<rolling>(?:since |this )?(?:(?:last|next) {_COUNT}|{_COUNT}(?:last|next) ){_UNIT}"
     rf"|since {_COUNT}{_UNIT}(?!ago))"
-    rf"|(?P<between>between )?(?P<first>{_POINT}|{_NUMBER})(?(between)and|(?:to|until)) (?P<last>{_POINT})"
+    rf"|(?P<between>between )?(?P<first>{_POINT}|{_NUMBER})(?(between)and|(?:to|at|until)) (?P<last>{_POINT}|{_NUMBER})"
     rf"|(?P<since>since )?(?P<point>{_POINT}))"
 )
 
@@ -72,8 +72,15 @@ class Calendar:
             return self._point(found["point"], not_after=self.today)[0], self.today
         if found["point"]:
             return self._point(found["point"])
+        if re.fullmatch(_NUMBER, found["last"]):
+            if not re.search(r"m:\d+ n:\d\d? ", found["first"]):
+                raise ValueError("No month is named.")
+            first = self._point(found["first"])[0]
+            return first, first.replace(day=int(_value("n", found["last"])))
         start, last = self._point(found["last"])
         if re.fullmatch(_NUMBER, found["first"]):
+            if start != last:
+                raise ValueError("A day's number needs a day to go with.")
             return start.replace(day=int(_value("n", found["first"]))), last
         return self._point(found["first"], not_after=last)[0], last
 

@@ -21,10 +21,12 @@ _GROUP = r"[gu]:\w+ "
 _RANK = "(?:most|least) "
 # Each keeps its first group. Unlike "technician", a bare "month" is more often part of a period.
 _GROUPINGS = [
-    re.compile(rf"(?<= )()(?:by |which (?:n:\d+ )?){_GROUP}(?:(?:and )?(?:by )?g:\w+ |and (?:by )?u:\w+ (?!last |next ))*"),
+    re.compile(
+        rf"(?<= )()(?:by |which (?:n:\d+ )?){_GROUP}(?:(?:and )?(?:by )?g:\w+ |and (?:by )?u:\w+ (?!last |next ))*"
+    ),
     re.compile(rf"(?<= )({_RANK}bookings (?:n:\d+ )?){_GROUP}"),
     re.compile(rf"(?<= )({_RANK}(?:n:\d+ )?)(?:g:\w+ |u:\w+ (?!last (?!u:|n:)|next (?!u:|n:)))"),
-    re.compile(rf"(?<= )(?<!this )(?<!last )(?<!next )()u:\w+ (?=(?:to )?{_RANK})"),
+    re.compile(rf"(?<= )(?<!this )(?<!last )(?<!next )()u:\w+ (?=(?:at )?{_RANK})"),
     re.compile(rf"(?<= )()g:\w+ (?=.*{_RANK})"),
 ]
 
@@ -43,15 +45,18 @@ def plan_for(text: str, catalogue: Catalogue, today: date) -> Plan:
 
 def _plan(tags: str, calendar: Calendar) -> Plan:
     groups, tags = _take_groups(tags)
+    # "Au 15 mars" means up to that day, unless it ends a range.
+    tags = re.sub(r"(?<=[a-z] )at (?=[nd]:)", "until ", tags)
     try:
         period, tags = calendar.take_period(tags)
     except (ValueError, OverflowError):
         raise _not_understood(_("This period does not exist.")) from None
     filters, tags = _take_filters(tags)
-    ideas = set(tags.split()) - {"and", "to", "which"}
+    ideas = set(tags.split()) - {"and", "at", "which"}
     ranks = ideas & {"most", "least"}
     numbers = {idea for idea in ideas if re.fullmatch(r"n:[1-9]\d?", idea)} if ranks else set()
-    ideas -= ranks | numbers
+    # As in "top 3 services by revenue".
+    ideas -= ranks | numbers | ({"by"} if ranks else set())
     if "who" in ideas and "technician" not in groups:
         groups = ("technician", *groups)
     question = next((each for each in built_ins() if each.is_meant_by(ideas, groups)), None)

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -30,7 +31,8 @@ class Terms:
 
 
 def read_terms(text: str, language: str, catalogue: Catalogue) -> Terms:
-    text = _ISO_DATE.sub(r"\1/\2/\3", text)
+    # Without its cedilla, "ça" would be the CA, the turnover.
+    text = re.sub(r"(?i)\bça\b", "cela", _ISO_DATE.sub(r"\1/\2/\3", unicodedata.normalize("NFC", text)))
     tokens = _tokens(text)
     known = _with_own_names(_lexicon(language), catalogue)
     words = tuple(token.text for token in tokens)

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
 
+from agent.analyst.evaluation import REFERENCE_QUESTIONS, AnalystScore, BadQuestions, score_analyst
 from agent.evals.entrances import CHANNELS
 from agent.evals.judging import Score, Verdict, judge, score
 from agent.evals.playing import play, scratch_copy, undone
@@ -40,9 +41,16 @@ class Command(BaseCommand):
         )
         parser.add_argument("--saved", metavar="SLUG", help="Play only the cases that this business's staff saved.")
         parser.add_argument("--transcripts", choices=["failed", "all"], help="Print these conversations.")
+        parser.add_argument(
+            "--analyst", type=Path, nargs="?", const=REFERENCE_QUESTIONS, metavar="FILE", help="Score only the analyst."
+        )
         parser.add_argument("--json", action="store_true", help="Print only the score, as JSON.")
 
     def handle(self, *args: Any, file: Path, trials: int, business: list[Path], **options: Any) -> None:
+        if options["analyst"]:
+            alone = _analyst_score(options["analyst"])
+            self.stdout.write(json.dumps(asdict(alone)) if options["json"] else _analyst_report(alone))
+            return
         try:
             scenarios = read_scenarios(file)
             on_file = {each.slug: each for each in map(read_catalogue, BUSINESS_FILES + INVENTED_BUSINESSES + business)}
@@ -59,7 +67,11 @@ class Command(BaseCommand):
             copies = {slug: scratch_copy(catalogue) for slug, catalogue in originals.items()}
             verdicts = [[self._try(each, copies[each.business], options) for _ in range(trials)] for each in scenarios]
         total = score(verdicts)
-        self.stdout.write(json.dumps(asdict(total)) if options["json"] else _report(total))
+        analyst = _analyst_score(REFERENCE_QUESTIONS) if file == REFERENCE_SET else None
+        if options["json"]:
+            self.stdout.write(json.dumps(asdict(total) | ({"analyst": asdict(analyst)} if analyst else {})))
+        else:
+            self.stdout.write("\n".join([_report(total), *([_analyst_report(analyst)] if analyst else [])]))
 
     def _try(self, scenario: Scenario, catalogue: Catalogue, options: dict[str, Any]) -> Verdict:
         verdict = judge(scenario, play(scenario, catalogue, Channel(options["channel"])), catalogue)
@@ -72,6 +84,17 @@ class Command(BaseCommand):
                 self.stdout.write(f"  > {said}\n    " + turn.reply.replace("\n", "\n    "))
             self.stdout.write("")
         return verdict
+
+
+def _analyst_score(file: Path) -> AnalystScore:
+    try:
+        return score_analyst(file)
+    except BadQuestions as error:
+        raise CommandError(error) from None
+
+
+def _analyst_report(total: AnalystScore) -> str:
+    return "\n".join([*total.faults, f"{'analyst':<22}{total}"])
 
 
 def _report(total: Score) -> str:

@@ -21,7 +21,7 @@ ADMITTED = {
         POST bookings/{}/offers, GET series/{}, POST series/{}/reschedule, POST series/{}/cancel, GET waitlist/{},
         POST waitlist/{}/accept, POST waitlist/{}/decline, POST waitlist/{}/leave, GET conversations/{}/messages""",
     "office": """GET bookings, GET waitlist, GET time-off, POST time-off, DELETE time-off/{}, GET extra-hours,
-        POST extra-hours, DELETE extra-hours/{}, GET repairs, POST changes, POST swaps""",
+        POST extra-hours, DELETE extra-hours/{}, GET repairs, POST changes, POST swaps, POST ask""",
     "technician or office": "GET visits, GET visits/{}, POST visits/{}/progress",
 }
 AUDIENCE = {route.strip(): audience for audience, routes in ADMITTED.items() for route in routes.split(",")}
