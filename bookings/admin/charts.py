@@ -79,7 +79,7 @@ def line_chart(title: str, points: Sequence[Point], tick: Callable[[float], str]
 def _extent(points: Sequence[Point]) -> tuple[float, float]:
     """Zero is always in view."""
     values = [0, *(point.value for point in points)]
-    return (min(values), max(values)) if any(values) else (0, 1)
+    return (min(values), max(values)) if max(values) - min(values) > 1e-9 else (0, 1)
 
 
 def _ticks(low: float, high: float) -> list[float]:

@@ -17,6 +17,7 @@ from agent.analyst.schema import SCHEMA, views
 
 DIALECT = "postgres"
 LONGEST = 8000
+UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 _ALLOWED = {
     kind: frozenset(names.split())
@@ -57,6 +58,8 @@ def check(sql: str) -> Statement:
 
 
 def _parse(sql: str) -> exp.Query:
+    if UNSTORABLE.search(sql):
+        raise ValueError("PostgreSQL cannot be sent this text.")
     trees = [tree for tree in sqlglot.parse(sql, DIALECT) if tree and not isinstance(tree, exp.Semicolon)]
     if len(trees) != 1 or not isinstance(trees[0], exp.Query):
         raise Refused(_("Only one SELECT statement can run."), reason="not_a_select")

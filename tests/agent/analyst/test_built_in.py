@@ -114,12 +114,17 @@ def test_a_question_with_anything_left_over_gets_no_guess(clinic):
         *("average bookings per day", "how many technicians", "who cancelled the most", "payments by channel"),
         *("revenue from 2027-03-05 to 2027-03-01", "top customers", "how many days did Karim work", "revenue to March"),
         *("revenue and cancellations", "rendez-vous jusqu'à mars", "bookings at 9", "bookings made by weekday"),
-        *("CA au 15 mars", "revenue 3 to March", "ça va ?", "What's on the books?"),
+        *("CA au 15 mars", "revenue 3 to March", "ça va ?", "montant des annulations", "What's on the books?"),
     ]
 
     assert [text for text in questions if understood(text, clinic)] == []
     with pytest.raises(NotUnderstood, match=r"not understood: Paul\. Try for example: How many bookings"):
         plan_for("revenue for Paul", clinic, TODAY)
+
+
+def test_the_same_verb_asks_for_a_sum_or_a_count(clinic):
+    assert understood("how much did we make", clinic).question.key == "revenue"
+    assert understood("how many bookings did we make", clinic).question.key == "bookings_made"
 
 
 def test_a_name_with_two_meanings_is_not_understood(db):

@@ -46,7 +46,13 @@ REFUSED = {
         "SELECT g.pg_sleep, 1 AS pg_sleep FROM bookings, LATERAL generate_series(9, 9) g",
         "SELECT generate_series.pg_sleep, 1 AS pg_sleep FROM generate_series(9, 9)",
     ],
-    "syntax": ["SELECT FROM WHERE (", "SELECT 'open", "SELECT " + "(" * 3000 + "1" + ")" * 3000],
+    "syntax": [
+        "SELECT FROM WHERE (",
+        "SELECT 'open",
+        "SELECT '\x00'",
+        "SELECT '\ud800'",
+        "SELECT " + "(" * 3000 + "1" + ")" * 3000,
+    ],
     "too_long": ["SELECT " + "1, " * 4000 + "1"],
 }
 

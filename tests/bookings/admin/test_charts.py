@@ -23,6 +23,6 @@ def test_a_line_is_drawn_against_round_steps():
 
 
 def test_no_point_one_point_and_only_zeros_can_be_drawn():
-    for values in ((), (5,), (0, 0)):
+    for values in ((), (5,), (0, 0), (0, 5e-324)):
         assert len(list(ElementTree.fromstring(line_chart("Title", points(*values))).iter("circle"))) == len(values)
         assert len(ElementTree.fromstring(bar_chart("Title", points(*values)))) == len(values)
