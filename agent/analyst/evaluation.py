@@ -79,8 +79,10 @@ def score_analyst(file: Path = REFERENCE_QUESTIONS) -> AnalystScore:
     counts = Counter(verdicts)
     missed = [(verdict, case) for verdict, case in zip(verdicts, cases, strict=True) if verdict is not Verdict.RIGHT]
     return AnalystScore(
-        len(cases),
-        *(counts[verdict] for verdict in (Verdict.RIGHT, Verdict.DECLINED, Verdict.WRONG)),
+        questions=len(cases),
+        right=counts[Verdict.RIGHT],
+        declined=counts[Verdict.DECLINED],
+        wrong=counts[Verdict.WRONG],
         by_model=sources.count(Question.Source.MODEL),
         faults=tuple(f"{verdict.upper()} {case.question}" for verdict, case in missed),
     )
