@@ -10,6 +10,7 @@ from django.db.models import Prefetch, Q, QuerySet, TextChoices
 from django.utils import timezone, translation
 from django.utils.translation import gettext, gettext_noop, pgettext_lazy
 
+from agent.analyst.models import Question
 from agent.models import Conversation, Message
 from agent.models.traces import TurnTrace
 from bookings.contacts import LANGUAGES
@@ -63,6 +64,15 @@ def finding_for(conversation_id: int) -> Finding:
     for finding in _examine(Conversation.objects.filter(pk=conversation_id)):
         return finding
     raise NotFound
+
+
+def questions_to_review(catalogue: Catalogue, days: Days) -> QuerySet[Question]:
+    """The analyst's, latest first."""
+    return Question.went_badly().filter(**days.lookup("asked_at", catalogue))
+
+
+def trouble_of(question: Question) -> str:
+    return str(Trouble.MARKED_WRONG.label) if question.marked_wrong else question.get_outcome_display()
 
 
 def _examine(conversations: QuerySet[Conversation]) -> list[Finding]:

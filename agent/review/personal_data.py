@@ -3,11 +3,13 @@
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
+from agent.analyst.models import Question
+from agent.channels.models import Proposal
 from agent.conversations.retention import erase_conversations, look_tomorrow
 from agent.models import Conversation, Message, Retention
 from bookings.privacy.holders import HOLDERS, Holder
 from bookings.privacy.person import Marks, Person
-from bookings.privacy.retention import KEEPINGS, Keeping
+from bookings.privacy.retention import Keeping, add_keepings, deleting
 
 from .memories import remembering
 from .models import ReferenceCase
@@ -27,7 +29,11 @@ class _ConversationKeeping(Keeping):
 def register() -> None:
     HOLDERS["conversations"] = Holder(export=_export, erase=_erase)
     label = _("Conversations, after their last message")
-    KEEPINGS["conversations"] = _ConversationKeeping("conversations", label, Retention.DEFAULT_DAYS, None, 1, 3650)
+    old_questions = deleting(lambda cutoff: Question.objects.filter(asked_at__lt=cutoff))
+    add_keepings(
+        _ConversationKeeping("conversations", label, Retention.DEFAULT_DAYS, None, most_days=3650),
+        Keeping("questions", _("Questions asked of the analyst"), 90, old_questions),
+    )
 
 
 def _mentioning(marks: Marks) -> Q:
@@ -61,4 +67,8 @@ def _export(person: Person) -> list[object]:
 def _erase(person: Person) -> None:
     theirs = Conversation.objects.filter(_held_by(person) | _mentioning(person.own))
     erase_conversations(list(theirs.select_for_update().order_by("id")))
-    ReferenceCase.objects.filter(scenario__iregex=person.own.pattern).delete()
+    own = person.own.pattern
+    ReferenceCase.objects.filter(scenario__iregex=own).delete()
+    Question.objects.filter(Q(text__iregex=own) | Q(sql__iregex=own) | Q(attempts__iregex=own)).delete()
+    # By shared details too: a proposal lasts only minutes, and confirming it would bring the customer back.
+    Proposal.objects.filter(terms__iregex=person.marks.pattern).delete()

@@ -13,7 +13,7 @@ from bookings.reports.content import Column, Days, Figure, Section, Table, Unit
 from bookings.reports.kinds import ReportKind, add_kinds
 from bookings.scheduling.catalogue import Catalogue
 
-from .findings import Finding, Trouble, findings
+from .findings import Finding, Trouble, findings, questions_to_review, trouble_of
 from .stand_ins import stand_ins_for
 
 MOST_LISTED = 30
@@ -44,7 +44,15 @@ def trouble_figures(troubled: list[Finding]) -> tuple[Figure, ...]:
 
 
 def _write(catalogue: Catalogue, days: Days, technician_id: int | None) -> list[Section]:
-    return [_conversations(catalogue, days)]
+    return [_conversations(catalogue, days), _questions(catalogue, days)]
+
+
+def _questions(catalogue: Catalogue, days: Days) -> Section:
+    troubled = questions_to_review(catalogue, days)
+    rows = [(each.asked_at, trouble_of(each), Truncator(each.text).chars(_LETTERS)) for each in troubled[:MOST_LISTED]]
+    columns = (Column(_("Day"), Unit.DAY), Column(_("What happened")), Column(_("Question")))
+    note = "" if rows else _("No question needs a look.")
+    return Section(_("Questions asked of the analyst"), tables=(Table(_("Latest first"), columns, rows),), note=note)
 
 
 def _conversations(catalogue: Catalogue, days: Days) -> Section:

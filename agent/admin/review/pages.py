@@ -16,7 +16,7 @@ from django.utils.translation import gettext_lazy as _
 
 from agent.review import remedies
 from agent.review.cases import lines_of
-from agent.review.findings import Finding, finding_for, findings
+from agent.review.findings import Finding, finding_for, findings, questions_to_review, trouble_of
 from agent.review.models import ReferenceCase
 from agent.review.stand_ins import stand_ins_for
 from agent.review.weekly import trouble_figures
@@ -51,6 +51,9 @@ class Review(DaysPage):
             figures=trouble_figures(troubled),
             shows_all=shows_all,
             page=Paginator(everything if shows_all else troubled, PAGE_ROWS).get_page(self.request.GET.get("page")),
+            questions=[
+                (each, trouble_of(each)) for each in questions_to_review(self.catalogue, self.form.days)[:PAGE_ROWS]
+            ],
             cases=ReferenceCase.objects.order_by("-id"),
         )
 

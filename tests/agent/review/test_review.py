@@ -1,10 +1,12 @@
 import json
 from datetime import date, timedelta
+from io import StringIO
+
+from agent.analyst.models import Question
+from django.core.management import call_command
 
 from agent.conversations import start_conversation, take_turn
 from agent.conversations.retention import erase_conversations
-from agent.evals.judging import judge
-from agent.evals.playing import play, scratch_copy, undone
 from agent.models import Conversation
 from agent.models.llm import ModelUse
 from agent.review.cases import saved_cases
@@ -41,11 +43,12 @@ def send(business, conversation_id, step, **changes):
     return client.post(url, {**filled, "step": step, **changes})
 
 
-def faults_of_saved_cases():
-    scenarios, catalogues = saved_cases()
-    with undone():
-        copies = {key: scratch_copy(catalogue) for key, catalogue in catalogues.items()}
-        return [judge(each, play(each, copies[each.business]), copies[each.business]).faults for each in scenarios]
+def passed(business):
+    """How many of its saved cases `creneau eval` passes, and out of how many."""
+    printed = StringIO()
+    call_command("eval", "--saved", business.slug, "--json", stdout=printed)
+    score = json.loads(printed.getvalue())
+    return score["passed"], score["scenarios"]
 
 
 def test_the_page_and_the_e_mail_list_what_went_badly_and_nothing_else(clock, clinic, cleaners, mailoutbox):
@@ -65,6 +68,11 @@ def test_the_page_and_the_e_mail_list_what_went_badly_and_nothing_else(clock, cl
     office_client(clinic, "office").post(f"/admin/review/{booked}/wrong/")
     clock.shift(timedelta(hours=2))
     assert listed(clinic) == {**expected, left: {"abandoned"}, booked: {"marked_wrong"}}
+    with scope(clinic.id):
+        for text, outcome in (("Is it sunny?", "not_understood"), ("Visits by day", "answered")):
+            Question.objects.create(text=text, outcome=outcome, milliseconds=1)
+    page = office_client(clinic).get("/admin/review/").text
+    assert ("Is it sunny?" in page, "Visits by day" in page) == (True, False)
     office_client(clinic, "office").post(f"/admin/review/{left}/done/")
     assert left not in listed(clinic)
 
@@ -74,6 +82,7 @@ def test_the_page_and_the_e_mail_list_what_went_badly_and_nothing_else(clock, cl
     run_due_jobs()
     (mail,) = [mail for mail in mailoutbox if "/admin/review/" in mail.body and mail.to == [clinic.email]]
     assert (mail.body.count(UNKNOWN), "Quarnstrom" in mail.body, "42 42" in mail.body) == (1, False, False)
+    assert ("Is it sunny?" in mail.body, "Visits by day" in mail.body) == (True, False)
 
 
 def test_a_case_fails_until_one_step_adds_the_answer_or_the_synonym(clock, clinic, mailoutbox):
@@ -81,13 +90,13 @@ def test_a_case_fails_until_one_step_adds_the_answer_or_the_synonym(clock, clini
     garbled, _ = chat(clinic, "I need a zorbling")
     send(clinic, asked, "case", says="courtyard")
     send(clinic, garbled, "case", says="Noted: osteo")
-    assert [bool(faults) for faults in faults_of_saved_cases()] == [True, True]
+    assert passed(clinic) == (0, 2)
 
     send(clinic, asked, "answer", answer="Yes, in the courtyard.")
     synonym = {"words": "zorbling", "target": f"service:{clinic.service_by_key['osteo'].id}"}
     send(clinic, garbled, "synonym", **synonym)
 
-    assert faults_of_saved_cases() == [(), ()]
+    assert passed(clinic) == (2, 2)
     assert "already mean" in send(clinic, garbled, "synonym", **synonym).text
     assert "something to check" in send(clinic, asked, "case").text
     assert (listed(clinic), mailoutbox) == ({}, [])
@@ -111,7 +120,7 @@ def test_a_case_holds_stand_ins_and_still_books(clock, cleaners):
     (scenario,), _ = saved_cases()
     stored = json.dumps([scenario.opening, scenario.replies]).lower()
     assert [word for word in ("odalys", "quarnstrom", "marigold", "0142", "oq@") if word in stored] == []
-    assert faults_of_saved_cases() == [()]
+    assert passed(cleaners) == (1, 1)
 
 
 def test_the_agent_s_figures_outlive_its_conversations(clock, clinic, cleaners):

@@ -28,6 +28,7 @@ def test_nothing_of_an_erased_customer_is_left_in_any_table(firm, zelie, clinic,
         *("customer", "address", "booking", "series", "waitlistentry", "assignment", "payment", "message", "upload"),
         *("verification", "optout", "timeoff", "geocodedaddress", "routedleg"),
         *("agent_conversation", "agent_message", "agent_turntrace", "checkpoints"),
+        *("analyst_question", "channels_call", "channels_proposal"),
     }
 
     assert "still expected" in client.post(url, {"understood": "on"}).text
@@ -42,7 +43,7 @@ def test_nothing_of_an_erased_customer_is_left_in_any_table(firm, zelie, clinic,
     assert (verify(firm.id).faults, mailoutbox, Job.objects.exclude(last_error="").count()) == ((), [], 0)
     with scope(firm.id):
         hers = Booking.objects.filter(customer_id=zelie)
-        assert (hers.count(), hers.filter(status="cancelled").count()) == (6, 5)
+        assert (hers.count(), hers.filter(status="cancelled").count()) == (7, 6)
         assert (Series.objects.get().ended_at is not None, WaitlistEntry.objects.get().status) == (True, "left")
         assert Booking.objects.get(contact_name=cast.BRUNO.name).notes == "Key at •••, ring twice"
         assert Conversation.objects.get().messages.filter(text__startswith="Bruno").exists()
@@ -53,7 +54,7 @@ def test_an_export_holds_all_of_one_customer_and_nothing_of_another(firm, zelie)
 
     data = response.json()
     counted = ("bookings", "recurring_bookings", "waitlist", "payments", "addresses", "conversations")
-    assert [len(data[key]) for key in counted] == [6, 1, 1, 1, 1, 2]
+    assert [len(data[key]) for key in counted] == [7, 1, 1, 1, 1, 3]
     assert (data["customer"]["notes"], data["addresses"][0]["line"]) == ("lumbago", HOME.line)
     assert {"recap", "code"} <= {message["kind"] for message in data["messages"]}
     assert data["audit_trail"][0]["kind"] == "booking.created"
