@@ -7,6 +7,7 @@ from bookings.orders import Order
 from bookings.queries.bookings import get_booking
 from tests.cast import BRUNO, at, book_at, workshop
 from tests.office import sign_in
+from tests.server import wait_until
 
 pytestmark = pytest.mark.usefixtures("transactional_db", "clock")
 
@@ -70,6 +71,7 @@ def test_a_visit_is_dragged_refused_then_moved_by_keyboard(board, business, book
         "09:30Alice Martin"
     )
     expect(alice).to_be_focused()
+    wait_until(lambda: get_booking(business.id, booking.reference).sequence)
     after = get_booking(business.id, booking.reference)
     assert (after.start, after.crew) == (at(business, "2027-03-04 09:30"), ("ben",))
 
@@ -102,7 +104,8 @@ def test_a_visit_is_dragged_to_another_day_of_the_week(board, business, booking)
     board.get_by_role("button", name="Move", exact=True).click()
 
     expect(friday.locator(".b-visit:not(.ghost)")).to_contain_text("09:00Alice Martin")
-    assert get_booking(business.id, booking.reference).start == at(business, "2027-03-05 09:00")
+    # The board shows the move before the server has answered.
+    wait_until(lambda: get_booking(business.id, booking.reference).start == at(business, "2027-03-05 09:00"))
 
 
 def test_a_technician_works_through_a_visit_on_a_phone(page, live_server, business, booking, clock):
