@@ -1,4 +1,5 @@
 import datetime
+import re
 import uuid
 from decimal import Decimal
 
@@ -16,8 +17,11 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
+import bookings.models.appearance
 import bookings.models.customers
+import bookings.models.encrypted
 import bookings.models.fields
+import bookings.models.messages
 import bookings.models.versions
 import bookings.tenancy.constraints
 import bookings.validators
@@ -212,6 +216,74 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Attempts",
+            fields=[
+                ("key", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("count", models.IntegerField()),
+                ("resets_at", models.DateTimeField(db_index=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SecondFactor",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "user",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                ("secret", bookings.models.encrypted.EncryptedText(editable=False)),
+                ("last_step", models.BigIntegerField()),
+                ("recovery_digests", models.JSONField(default=list)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Appearance",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "business",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="bookings.business",
+                    ),
+                ),
+                (
+                    "colour",
+                    models.CharField(
+                        default="#17695b",
+                        max_length=7,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                re.compile("\\A#[0-9a-fA-F]{6}\\Z"), "Write the colour like #17695b."
+                            )
+                        ],
+                        verbose_name="colour",
+                    ),
+                ),
+                ("logo", models.BinaryField(blank=True, default=b"", verbose_name="logo")),
+                (
+                    "allowed_sites",
+                    models.TextField(
+                        blank=True,
+                        validators=[bookings.models.appearance.validate_sites],
+                        verbose_name="sites that may show your pages",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "appearance",
+                "verbose_name_plural": "appearance",
+                "constraints": [
+                    models.UniqueConstraint(fields=("business",), name="one_appearance_a_business"),
+                    bookings.tenancy.constraints.RowSecurity(name="bookings_appearance_one_business"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Customer",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -337,6 +409,151 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="MessageSettings",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "business",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="bookings.business",
+                    ),
+                ),
+                (
+                    "reminder_hours",
+                    models.JSONField(
+                        blank=True, default=bookings.models.messages.a_day_before, verbose_name="reminders"
+                    ),
+                ),
+                ("quiet_from", models.TimeField(default=datetime.time(21, 0), verbose_name="quiet hours begin")),
+                (
+                    "quiet_until",
+                    models.TimeField(
+                        default=datetime.time(8, 0),
+                        help_text="Reminders, and SMS that nobody is waiting for, are held until then. Equal times turn this off.",
+                        verbose_name="quiet hours end",
+                    ),
+                ),
+                (
+                    "name_service",
+                    models.BooleanField(
+                        default=True,
+                        help_text="Turn off to leave the service and its options out of messages and calendar files.",
+                        verbose_name="name the service",
+                    ),
+                ),
+                (
+                    "daily_sms_cap",
+                    models.PositiveSmallIntegerField(
+                        default=10,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(100),
+                        ],
+                        verbose_name="most SMS to one number in 24 hours",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "message settings",
+                "verbose_name_plural": "message settings",
+                "constraints": [
+                    models.UniqueConstraint(fields=("business",), name="message_settings_once"),
+                    bookings.tenancy.constraints.RowSecurity(name="bookings_messagesettings_one_business"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="MessageWording",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "business",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="bookings.business",
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("recap", "Recap"),
+                            ("change", "Change"),
+                            ("cancellation", "Cancellation"),
+                            ("reminder", "Reminder"),
+                            ("on_the_way", "On the way"),
+                            ("series_recap", "Recap of a recurring booking"),
+                            ("series_change", "Change of a recurring booking"),
+                            ("series_cancellation", "End of a recurring booking"),
+                            ("offer", "Waitlist offer"),
+                            ("code", "Verification code"),
+                        ],
+                        max_length=20,
+                        verbose_name="kind",
+                    ),
+                ),
+                (
+                    "language",
+                    models.CharField(
+                        choices=[("en", "English"), ("fr", "French")], max_length=2, verbose_name="language"
+                    ),
+                ),
+                ("subject", models.CharField(blank=True, max_length=200, verbose_name="e-mail subject")),
+                (
+                    "opening",
+                    models.TextField(
+                        blank=True,
+                        help_text="The details of the visit and the private link always follow it.",
+                        max_length=2000,
+                        verbose_name="e-mail text",
+                    ),
+                ),
+                ("sms", models.TextField(blank=True, max_length=480, verbose_name="SMS")),
+            ],
+            options={
+                "verbose_name": "message wording",
+                "verbose_name_plural": "message wording",
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("business", "kind", "language"),
+                        name="message_wording_once",
+                        violation_error_message="This message already has its own wording in this language.",
+                    ),
+                    bookings.tenancy.constraints.RowSecurity(name="bookings_messagewording_one_business"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="OptOut",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "business",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="bookings.business",
+                    ),
+                ),
+                ("phone", models.CharField(max_length=20, verbose_name="phone")),
+                ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="created")),
+            ],
+            options={
+                "verbose_name": "number that replied STOP",
+                "verbose_name_plural": "numbers that replied STOP",
+                "constraints": [
+                    models.UniqueConstraint(fields=("business", "phone"), name="opt_out_once"),
+                    bookings.tenancy.constraints.RowSecurity(name="bookings_optout_one_business"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Postcode",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -411,6 +628,81 @@ class Migration(migrations.Migration):
                 "constraints": [
                     models.UniqueConstraint(fields=("business", "key"), name="receipt_key"),
                     bookings.tenancy.constraints.RowSecurity(name="bookings_receipt_one_business"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Report",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "business",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="bookings.business",
+                    ),
+                ),
+                ("kind", models.CharField(max_length=20)),
+                ("first_day", models.DateField()),
+                ("last_day", models.DateField()),
+                ("seal", models.CharField(blank=True, max_length=100)),
+                ("issued_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("business", "kind", "first_day"), name="report_once_a_period"),
+                    bookings.tenancy.constraints.RowSecurity(name="bookings_report_one_business"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="ReportSchedule",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "business",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="bookings.business",
+                    ),
+                ),
+                ("kind", models.CharField(max_length=20)),
+                ("enabled", models.BooleanField(default=True)),
+                ("at", models.TimeField()),
+                ("weekday", models.PositiveSmallIntegerField(default=0)),
+                ("since", models.DateTimeField()),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("business", "kind"), name="report_schedule_once"),
+                    bookings.tenancy.constraints.RowSecurity(name="bookings_reportschedule_one_business"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="RetentionPeriod",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "business",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="bookings.business",
+                    ),
+                ),
+                ("subject", models.CharField(max_length=20)),
+                ("days", models.PositiveSmallIntegerField(null=True)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("business", "subject"), name="retention_period_once"),
+                    bookings.tenancy.constraints.RowSecurity(name="bookings_retentionperiod_one_business"),
                 ],
             },
         ),
@@ -608,6 +900,28 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="SignInPolicy",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "business",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="bookings.business",
+                    ),
+                ),
+                ("second_factor_required", models.BooleanField(default=False)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("business",), name="one_sign_in_policy"),
+                    bookings.tenancy.constraints.RowSecurity(name="bookings_signinpolicy_one_business"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Technician",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -644,6 +958,88 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="TwilioAccount",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "business",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="bookings.business",
+                    ),
+                ),
+                (
+                    "account_sid",
+                    models.CharField(
+                        max_length=34,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "\\AAC[0-9a-fA-F]{32}\\Z", "An account SID is AC followed by 32 characters."
+                            )
+                        ],
+                        verbose_name="account SID",
+                    ),
+                ),
+                ("auth_token", bookings.models.encrypted.EncryptedText(editable=False, verbose_name="auth token")),
+                ("sms_number", models.CharField(blank=True, max_length=20, verbose_name="number that sends SMS")),
+                ("whatsapp_number", models.CharField(blank=True, max_length=20, verbose_name="WhatsApp number")),
+            ],
+            options={
+                "verbose_name": "Twilio account",
+                "verbose_name_plural": "Twilio accounts",
+                "constraints": [
+                    models.UniqueConstraint(fields=("business",), name="twilio_account_once"),
+                    bookings.tenancy.constraints.RowSecurity(name="bookings_twilioaccount_one_business"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "business",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="bookings.business",
+                    ),
+                ),
+                ("kind", models.CharField(max_length=16)),
+                ("file_name", models.CharField(max_length=200)),
+                ("content", models.BinaryField()),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("draft", "Not started"),
+                            ("running", "In progress"),
+                            ("done", "Finished"),
+                            ("failed", "Stopped"),
+                        ],
+                        default="draft",
+                        max_length=10,
+                    ),
+                ),
+                ("matching", models.JSONField(default=dict)),
+                ("date_order", models.CharField(blank=True, max_length=16)),
+                ("started_by", models.BigIntegerField(null=True)),
+                ("language", models.CharField(blank=True, choices=[("en", "English"), ("fr", "French")], max_length=2)),
+                ("total", models.PositiveIntegerField(default=0)),
+                ("added", models.PositiveIntegerField(default=0)),
+                ("known", models.PositiveIntegerField(default=0)),
+                ("refused", models.PositiveIntegerField(default=0)),
+                ("failure", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+            ],
+            options={
+                "constraints": [bookings.tenancy.constraints.RowSecurity(name="bookings_upload_one_business")],
+            },
+        ),
+        migrations.CreateModel(
             name="Verification",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -672,6 +1068,32 @@ class Migration(migrations.Migration):
                     models.UniqueConstraint(fields=("business", "token"), name="verification_token"),
                     bookings.tenancy.constraints.RowSecurity(name="bookings_verification_one_business"),
                 ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Webhook",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "business",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="bookings.business",
+                    ),
+                ),
+                ("url", bookings.models.encrypted.EncryptedText(editable=False)),
+                ("label", models.CharField(max_length=200)),
+                ("kinds", models.JSONField(default=list)),
+                ("active", models.BooleanField(default=True)),
+                ("secret", bookings.models.encrypted.EncryptedText(editable=False)),
+                ("old_secret", bookings.models.encrypted.EncryptedText(editable=False)),
+                ("old_secret_until", models.DateTimeField(null=True)),
+                ("resting_until", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                "constraints": [bookings.tenancy.constraints.RowSecurity(name="bookings_webhook_one_business")],
             },
         ),
         migrations.CreateModel(
@@ -945,6 +1367,82 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Feed",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "business",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="bookings.business",
+                    ),
+                ),
+                (
+                    "technician",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="bookings.technician"
+                    ),
+                ),
+                ("token", bookings.models.encrypted.EncryptedText(editable=False)),
+                ("digest", models.CharField(max_length=64)),
+                ("detailed", models.BooleanField(default=False)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("business", "digest"), name="feed_digest"),
+                    bookings.tenancy.constraints.RowSecurity(name="bookings_feed_one_business"),
+                    bookings.tenancy.constraints.SameBusiness(
+                        field="technician", name="bookings_feed_technician_same_business"
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Invitation",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "business",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="bookings.business",
+                    ),
+                ),
+                ("email", models.EmailField(max_length=254)),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[("owner", "Owner"), ("office", "Office"), ("technician", "Technician")], max_length=12
+                    ),
+                ),
+                (
+                    "technician",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="bookings.technician",
+                    ),
+                ),
+                ("language", models.CharField(choices=[("en", "English"), ("fr", "French")], max_length=2)),
+                ("expires_at", models.DateTimeField()),
+                ("sent_at", models.DateTimeField(null=True)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("business", "email"), name="invitation_once"),
+                    bookings.tenancy.constraints.RowSecurity(name="bookings_invitation_one_business"),
+                    bookings.tenancy.constraints.SameBusiness(
+                        field="technician", name="bookings_invitation_technician_same_business"
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Membership",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -993,6 +1491,99 @@ class Migration(migrations.Migration):
                     models.UniqueConstraint(fields=("user", "business"), name="membership_once"),
                     bookings.tenancy.constraints.SameBusiness(
                         field="technician", name="membership_technician_same_business"
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="OutsideCalendar",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "business",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="bookings.business",
+                    ),
+                ),
+                (
+                    "technician",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="bookings.technician"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                ("url", bookings.models.encrypted.EncryptedText(editable=False)),
+                ("host", models.CharField(blank=True, max_length=255)),
+                ("outline", models.TextField(blank=True)),
+                ("read_at", models.DateTimeField()),
+                ("unknown_zone", models.CharField(blank=True, max_length=100)),
+                ("failure", models.CharField(blank=True, max_length=16)),
+                ("failure_detail", models.CharField(blank=True, max_length=100)),
+            ],
+            options={
+                "constraints": [
+                    bookings.tenancy.constraints.RowSecurity(name="bookings_outsidecalendar_one_business"),
+                    bookings.tenancy.constraints.SameBusiness(
+                        field="technician", name="bookings_outsidecalendar_technician_same_business"
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="ReportCopy",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "business",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="bookings.business",
+                    ),
+                ),
+                (
+                    "report",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="copies", to="bookings.report"
+                    ),
+                ),
+                (
+                    "technician",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="bookings.technician",
+                    ),
+                ),
+                ("email", models.EmailField(max_length=254)),
+                ("uid", models.UUIDField(default=uuid.uuid4)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("pending", "Pending"),
+                            ("sent", "Sent"),
+                            ("outdated", "Outdated"),
+                            ("failed", "Failed"),
+                        ],
+                        default="pending",
+                        max_length=10,
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    bookings.tenancy.constraints.RowSecurity(name="bookings_reportcopy_one_business"),
+                    bookings.tenancy.constraints.SameBusiness(
+                        field="report", name="bookings_reportcopy_report_same_business"
+                    ),
+                    bookings.tenancy.constraints.SameBusiness(
+                        field="technician", name="bookings_reportcopy_technician_same_business"
                     ),
                 ],
             },
@@ -1443,6 +2034,97 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="RefusedLine",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "business",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="bookings.business",
+                    ),
+                ),
+                (
+                    "upload",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="refused_lines",
+                        to="bookings.upload",
+                    ),
+                ),
+                ("line", models.PositiveIntegerField()),
+                ("reason", models.TextField()),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("upload", "line", "business"), name="line_refused_once"),
+                    bookings.tenancy.constraints.RowSecurity(name="bookings_refusedline_one_business"),
+                    bookings.tenancy.constraints.SameBusiness(
+                        field="upload", name="bookings_refusedline_upload_same_business"
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="WebhookDelivery",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "business",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="bookings.business",
+                    ),
+                ),
+                (
+                    "webhook",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="deliveries", to="bookings.webhook"
+                    ),
+                ),
+                (
+                    "event",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="bookings.event"
+                    ),
+                ),
+                ("uuid", models.UUIDField(default=uuid.uuid4)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("pending", "Waiting"), ("delivered", "Delivered"), ("failed", "Failed")],
+                        default="pending",
+                        max_length=10,
+                    ),
+                ),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("failures", models.PositiveSmallIntegerField(default=0)),
+                ("tries", models.JSONField(default=list)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("status", "pending")), fields=["webhook", "due_at"], name="delivery_due"
+                    )
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("webhook", "event"), name="delivery_once"),
+                    bookings.tenancy.constraints.RowSecurity(name="bookings_webhookdelivery_one_business"),
+                    bookings.tenancy.constraints.SameBusiness(
+                        field="webhook", name="bookings_webhookdelivery_webhook_same_business"
+                    ),
+                    bookings.tenancy.constraints.SameBusiness(
+                        field="event", name="bookings_webhookdelivery_event_same_business"
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Option",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -1750,6 +2432,46 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="OutsideBlock",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "business",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="bookings.business",
+                    ),
+                ),
+                (
+                    "calendar",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="blocks",
+                        to="bookings.outsidecalendar",
+                    ),
+                ),
+                (
+                    "time_off",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="outside", to="bookings.timeoff"
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    bookings.tenancy.constraints.RowSecurity(name="bookings_outsideblock_one_business"),
+                    bookings.tenancy.constraints.SameBusiness(
+                        field="calendar", name="bookings_outsideblock_calendar_same_business"
+                    ),
+                    bookings.tenancy.constraints.SameBusiness(
+                        field="time_off", name="bookings_outsideblock_time_off_same_business"
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Assignment",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -1937,6 +2659,62 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Payment",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "business",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="bookings.business",
+                    ),
+                ),
+                (
+                    "booking",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT, related_name="payments", to="bookings.booking"
+                    ),
+                ),
+                ("amount", bookings.models.fields.ExactDecimal(decimal_places=6, max_digits=24)),
+                ("tax", bookings.models.fields.ExactDecimal(decimal_places=6, max_digits=24)),
+                ("tax_percent", bookings.models.fields.ExactDecimal(decimal_places=6, max_digits=24)),
+                ("currency", models.CharField(max_length=3)),
+                (
+                    "method",
+                    models.CharField(
+                        choices=[
+                            ("card", "Card"),
+                            ("cash", "Cash"),
+                            ("cheque", "Cheque"),
+                            ("transfer", "Bank transfer"),
+                            ("insurance", "Insurance"),
+                            ("voucher", "Voucher"),
+                            ("other", "Other"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("received_on", models.DateField()),
+                ("note", models.CharField(blank=True, max_length=100)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("voided_at", models.DateTimeField(null=True)),
+            ],
+            options={
+                "indexes": [models.Index(fields=["business", "received_on", "id"], name="payment_by_day")],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("amount", 0), _negated=True), name="payment_is_not_nothing"
+                    ),
+                    bookings.tenancy.constraints.RowSecurity(name="bookings_payment_one_business"),
+                    bookings.tenancy.constraints.SameBusiness(
+                        field="booking", name="bookings_payment_booking_same_business"
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="WaitlistEntry",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -2051,6 +2829,158 @@ class Migration(migrations.Migration):
                     ),
                     bookings.tenancy.constraints.SameBusiness(
                         field="booking", name="bookings_waitlistentry_booking_same_business"
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Message",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "business",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="bookings.business",
+                    ),
+                ),
+                ("key", models.CharField(max_length=80)),
+                ("uid", models.UUIDField(default=uuid.uuid4)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("recap", "Recap"),
+                            ("change", "Change"),
+                            ("cancellation", "Cancellation"),
+                            ("reminder", "Reminder"),
+                            ("on_the_way", "On the way"),
+                            ("series_recap", "Recap of a recurring booking"),
+                            ("series_change", "Change of a recurring booking"),
+                            ("series_cancellation", "End of a recurring booking"),
+                            ("offer", "Waitlist offer"),
+                            ("code", "Verification code"),
+                        ],
+                        max_length=20,
+                        verbose_name="kind",
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("scheduled", "Scheduled"),
+                            ("sending", "Sending"),
+                            ("sent", "Sent"),
+                            ("delivered", "Delivered"),
+                            ("skipped", "No longer needed"),
+                            ("not_reached", "Not reached"),
+                        ],
+                        default="scheduled",
+                        max_length=12,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "customer",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="bookings.customer",
+                        verbose_name="customer",
+                    ),
+                ),
+                (
+                    "booking",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="bookings.booking",
+                        verbose_name="booking",
+                    ),
+                ),
+                (
+                    "series",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="bookings.series"
+                    ),
+                ),
+                (
+                    "waitlist_entry",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="bookings.waitlistentry",
+                    ),
+                ),
+                (
+                    "verification",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="bookings.verification",
+                    ),
+                ),
+                ("sequence", models.PositiveIntegerField(default=0)),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now, verbose_name="due")),
+                ("visit_at", models.DateTimeField(null=True)),
+                ("awaited", models.BooleanField(default=False)),
+                ("to_record", models.BooleanField(default=False)),
+                (
+                    "channel",
+                    models.CharField(
+                        blank=True, choices=[("email", "E-mail"), ("sms", "SMS")], max_length=10, verbose_name="channel"
+                    ),
+                ),
+                ("recipient_name", models.CharField(blank=True, max_length=200, verbose_name="name")),
+                ("recipient", models.CharField(blank=True, max_length=254, verbose_name="recipient")),
+                ("subject", models.TextField(blank=True, verbose_name="subject")),
+                ("body", models.TextField(blank=True, verbose_name="text")),
+                ("causes", models.JSONField(default=dict)),
+                ("last_error", models.CharField(blank=True, max_length=300, verbose_name="last error")),
+                ("attempts", models.PositiveIntegerField(default=0, verbose_name="attempts")),
+                ("tried_at", models.DateTimeField(null=True)),
+                ("sent_at", models.DateTimeField(null=True, verbose_name="sent")),
+                ("provider_id", models.CharField(blank=True, max_length=64)),
+                ("dealt_with", models.BooleanField(default=False, verbose_name="dealt with")),
+            ],
+            options={
+                "verbose_name": "message",
+                "verbose_name_plural": "messages",
+                "indexes": [
+                    models.Index(fields=["business", "due_at"], name="message_by_due_time"),
+                    models.Index(
+                        condition=models.Q(("channel", "sms")),
+                        fields=["business", "recipient"],
+                        name="sms_by_recipient",
+                    ),
+                    models.Index(
+                        condition=models.Q(("status", "not_reached")), fields=["business"], name="message_not_reached"
+                    ),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("business", "key"), name="message_key"),
+                    bookings.tenancy.constraints.RowSecurity(name="bookings_message_one_business"),
+                    bookings.tenancy.constraints.SameBusiness(
+                        field="customer", name="bookings_message_customer_same_business"
+                    ),
+                    bookings.tenancy.constraints.SameBusiness(
+                        field="booking", name="bookings_message_booking_same_business"
+                    ),
+                    bookings.tenancy.constraints.SameBusiness(
+                        field="series", name="bookings_message_series_same_business"
+                    ),
+                    bookings.tenancy.constraints.SameBusiness(
+                        field="waitlist_entry", name="bookings_message_waitlist_entry_same_business"
+                    ),
+                    bookings.tenancy.constraints.SameBusiness(
+                        field="verification", name="bookings_message_verification_same_business"
                     ),
                 ],
             },

@@ -11,7 +11,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("bookings", "0006_accounts"),
+        ("bookings", "0001_initial"),
     ]
 
     operations = [
@@ -19,8 +19,6 @@ class Migration(migrations.Migration):
             name="Login",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("role", models.CharField(default=agent.analyst.models.new_role, max_length=63)),
-                ("password", models.CharField(default=bookings.models.fields.new_token, max_length=40)),
                 (
                     "business",
                     models.ForeignKey(
@@ -30,6 +28,8 @@ class Migration(migrations.Migration):
                         to="bookings.business",
                     ),
                 ),
+                ("role", models.CharField(default=agent.analyst.models.new_role, max_length=63)),
+                ("password", models.CharField(default=bookings.models.fields.new_token, max_length=40)),
             ],
             options={
                 "constraints": [
@@ -42,6 +42,15 @@ class Migration(migrations.Migration):
             name="Question",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "business",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="bookings.business",
+                    ),
+                ),
                 ("asked_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("channel", models.CharField(max_length=16)),
                 ("text", models.TextField()),
@@ -74,15 +83,6 @@ class Migration(migrations.Migration):
                 ("truncated", models.BooleanField(default=False)),
                 ("milliseconds", models.PositiveIntegerField()),
                 ("marked_wrong", models.BooleanField(default=False)),
-                (
-                    "business",
-                    models.ForeignKey(
-                        editable=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="bookings.business",
-                    ),
-                ),
             ],
             options={
                 "indexes": [models.Index(fields=["business", "asked_at"], name="question_by_time")],
