@@ -1,4 +1,4 @@
-"""The owner's say over the assistant: the model, its budget, and how long conversations are kept."""
+"""The owner's say over the model: its switch and its daily budget."""
 
 from collections.abc import Iterator
 from datetime import timedelta
@@ -17,21 +17,13 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from agent.llm.budget import allowance_of
-from agent.models import ModelPolicy, ModelUse, Retention, TurnTrace
+from agent.models import ModelPolicy, ModelUse, TurnTrace
 from bookings.admin.frame import OWNERS, Attention, FormPage, Menu, OfficeRequest, Section, site
 from bookings.outbox import emit
 from bookings.tenancy import scope
 
 
-class RetentionForm(forms.Form):
-    days = forms.IntegerField(
-        label=_("Days to keep an idle conversation"),
-        help_text=_("It is then erased, with its traces. Its bookings stay."),
-        validators=Retention._meta.get_field("days").validators,
-    )
-
-
-class ModelAndRetentionForm(RetentionForm):
+class PolicyForm(forms.Form):
     enabled = forms.BooleanField(
         label=_("Let the model help to understand customers"),
         help_text=_(
@@ -41,7 +33,6 @@ class ModelAndRetentionForm(RetentionForm):
         required=False,
     )
     daily_tokens = forms.IntegerField(label=_("Tokens a day"), min_value=1, required=False)
-    field_order = ["enabled", "daily_tokens"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -57,16 +48,14 @@ class Assistant(FormPage):
     name = "model_settings"
     title = _("Assistant")
     roles = OWNERS
-    menu = Menu(Section.SETTINGS, "smart_toy", order=35)
+    menu = Menu(Section.SETTINGS, "smart_toy", order=35, shown=lambda request: bool(settings.CRENEAU_MODEL))
     template_name = "office/inbox/assistant.html"
-
-    def get_form_class(self) -> type[forms.Form]:
-        return ModelAndRetentionForm if settings.CRENEAU_MODEL else RetentionForm
+    form_class = PolicyForm
 
     def get_initial(self) -> dict[str, Any]:
         with scope(self.catalogue.id):
-            policy, retention = ModelPolicy.objects.first() or ModelPolicy(), Retention.objects.first() or Retention()
-        return {"enabled": policy.enabled, "daily_tokens": policy.daily_tokens, "days": retention.days}
+            policy = ModelPolicy.objects.first() or ModelPolicy()
+        return {"enabled": policy.enabled, "daily_tokens": policy.daily_tokens}
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         now = timezone.now()
@@ -83,13 +72,10 @@ class Assistant(FormPage):
             **kwargs,
         )
 
-    def perform(self, form: RetentionForm) -> HttpResponse:
-        policy = dict(form.cleaned_data)
+    def perform(self, form: PolicyForm) -> HttpResponse:
         with scope(self.catalogue.id):
-            Retention.objects.update_or_create(defaults={"days": policy.pop("days")})
-            if policy:
-                ModelPolicy.objects.update_or_create(defaults=policy)
             if form.has_changed():
+                ModelPolicy.objects.update_or_create(defaults=form.cleaned_data)
                 emit("assistant.changed", None, self.request.actor, fields=form.changed_data)
         messages.success(self.request, _("The assistant's settings are saved."))
         return redirect("admin:model_settings")

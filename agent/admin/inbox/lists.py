@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
-from agent.models import Conversation, Message, TurnTrace
+from agent.models import Conversation, Message, Retention, TurnTrace
 from audit.titles import CHANNELS
 from bookings.admin.frame import Attention, Menu, OfficeRequest, Page, Panel, Section, site
 from bookings.contacts import one_line
@@ -43,7 +43,8 @@ class ConversationList(Page):
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         page = Paginator(self.rows(), PER_PAGE).get_page(self.request.GET.get("page"))
         rows = [(row, CHANNELS.get(row.channel, row.channel)) for row in page]
-        return super().get_context_data(page=page, rows=rows, **kwargs)
+        retention = Retention.objects.first() or Retention()
+        return super().get_context_data(page=page, rows=rows, days=retention.days, **kwargs)
 
 
 @site.page

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from agent.conversations import transcript
-from agent.models import Conversation, ModelPolicy, Retention
+from agent.models import Conversation, Retention
 from bookings.tenancy import scope
 from tests.model_server import completion, error
 from tests.office import office_client
@@ -98,21 +98,17 @@ def test_an_owner_switches_the_model_off_or_lowers_its_budget_for_their_business
         Chat(business).say(VAGUE)
         return len(model.requests)
 
-    client.post(path, {"days": 30})
+    client.post(path)
     assert (calls(cleaners), calls(clinic)) == (0, 1)
-    assert "less than or equal to" in client.post(path, {"days": 30, "enabled": "on", "daily_tokens": 10**9}).text
-    client.post(path, {"days": 30, "enabled": "on", "daily_tokens": 500})
+    assert "less than or equal to" in client.post(path, {"enabled": "on", "daily_tokens": 10**9}).text
+    client.post(path, {"enabled": "on", "daily_tokens": 500})
     assert (calls(cleaners), calls(cleaners)) == (1, 0)
     assert "940 of 500 tokens" in client.get(path).text
     assert "token budget is spent" in client.get("/admin/").text
 
 
-def test_retention_is_set_without_a_model_and_leaves_the_model_s_switch_alone(clinic):
-    client = office_client(clinic)
-
-    assert client.post("/admin/assistant/", {"days": 0}).status_code == 200
-    client.post("/admin/assistant/", {"days": 14})
-
+def test_the_inbox_says_how_long_conversations_are_kept(clinic):
     with scope(clinic.id):
-        assert Retention.objects.get().days == 14
-        assert not ModelPolicy.objects.exists()
+        Retention.objects.create(days=14)
+
+    assert "erased after 14 days" in office_client(clinic).get("/admin/inbox/").text
