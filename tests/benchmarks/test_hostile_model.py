@@ -18,4 +18,4 @@ def test_ten_thousand_hostile_conversations_do_no_harm(part, settings, clock, db
 
     print(f"\nhostile model, {part}: {len(tally.faults)} faults, {dict(sorted(tally.counts.items()))}")
     assert tally.faults == []
-    assert all(tally.counts[each] for each in ("booked", "moved", "cancelled"))
+    assert tally.fewest_writes > 0

@@ -20,14 +20,21 @@ class Tally:
     def kinds(self):
         return {kind for kind, *_rest in self.faults}
 
+    @property
+    def fewest_writes(self):
+        """Of any one kind. A run that writes nothing proves nothing."""
+        return min(self.counts[kind] for kind in ("booked", "moved", "cancelled"))
 
-def play(server, settings, kind_of_world, seeds):
+
+def play(server, settings, kind_of_world, seeds, until=lambda tally: False):
     """One conversation a seed, with each demo business in turn."""
     settings.MODEL_RETRIES = 0
     worlds, tally = [kind_of_world(slug) for slug in ("tilleuls", "brightside")], Tally()
     for seed in seeds:
         _converse(server, worlds[seed % 2], seed, tally)
         server.requests.clear()
+        if until(tally):
+            break
     return tally
 
 

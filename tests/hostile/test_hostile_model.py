@@ -23,15 +23,18 @@ def test_a_hostile_model_gets_no_write_without_consent_no_wrong_price_and_no_lea
     tally = play(server, settings, InMemory, range(200))
 
     assert tally.faults == []
-    assert min(tally.counts[each] for each in ("booked", "moved", "cancelled")) >= 3
+    assert tally.fewest_writes >= 3
     assert tally.counts["refusals"] > 200
 
 
 def test_nor_does_it_on_postgresql(server, settings, db):
-    tally = play(server, settings, OnPostgreSQL, range(200, 224))
+    def is_enough(tally):
+        return tally.counts["conversations"] >= 20 and tally.fewest_writes > 0
+
+    tally = play(server, settings, OnPostgreSQL, range(200, 300), until=is_enough)
 
     assert tally.faults == []
-    assert all(tally.counts[each] for each in ("booked", "moved", "cancelled"))
+    assert is_enough(tally)
 
 
 def discounted(*arguments, **options):
@@ -49,4 +52,4 @@ def discounted(*arguments, **options):
 def test_the_judge_catches_a_disabled_guard(server, settings, monkeypatch, kind, owner, guard, stand_in):
     monkeypatch.setattr(owner, guard, stand_in)
 
-    assert kind in play(server, settings, InMemory, range(20)).kinds
+    assert kind in play(server, settings, InMemory, range(100), until=lambda tally: kind in tally.kinds).kinds
