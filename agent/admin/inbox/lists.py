@@ -56,8 +56,8 @@ class Inbox(ConversationList):
 
     def rows(self) -> QuerySet[Any]:
         """Customers who wait come first, the longest waiting on top."""
-        handed_over = described().filter(handed_off_at__isnull=False)
-        return handed_over.alias(answered=Q(last_author=Message.Author.STAFF)).order_by("answered", "active_at", "id")
+        rows: QuerySet[Any] = described().alias(answered=Q(last_author=Message.Author.STAFF))
+        return rows.filter(handed_off_at__isnull=False).order_by("answered", "active_at", "id")
 
 
 @site.page
