@@ -21,4 +21,5 @@ TEXTS = [
     gettext_noop("Toggle password visibility"),
     gettext_noop("True"),
     gettext_noop("Type to search"),
+    gettext_noop("Add another %(verbose_name)s"),
 ]

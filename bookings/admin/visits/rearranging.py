@@ -3,16 +3,15 @@
 from typing import Any
 
 from django import forms
-from django.db import transaction
 from django.http import HttpResponse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from bookings import wording
-from bookings.actions.rearrange import Change, rearrange, swap
+from bookings.actions.dispatch import dispatch
+from bookings.actions.rearrange import Change, swap
 from bookings.admin.frame import FormPage, site
 from bookings.admin.frame.dates import day_named, on_day
-from bookings.errors import SlotTaken
 from bookings.models import Booking
 from bookings.queries.bookings import records
 from bookings.tenancy import scope
@@ -52,16 +51,9 @@ class ReassignBooking(AboutBooking, FormPage):
         return form
 
     def perform(self, form: CrewForm) -> HttpResponse:
-        booking, catalogue, data = self.booking, self.catalogue, form.cleaned_data
+        booking, data = self.booking, form.cleaned_data
         change = Change(booking.reference, booking.start, form.crew(), data.get("room", ""), self.sequence_shown)
-        # The action would put someone else in a busy person's place, and here each was chosen by name.
-        with transaction.atomic():
-            (after,) = rearrange(**self.acting, changes=[change], notify=data["notify"])
-            busy = [catalogue.technician_by_key[key].name for key in change.crew if key not in after.crew]
-            if change.room not in ("", after.room):
-                busy.append(wording.text(catalogue.room_by_key[change.room].name))
-            if busy:
-                raise SlotTaken(gettext("Not free at this time: %(names)s.") % {"names": wording.listing(busy)})
+        dispatch(**self.acting, change=change, notify=data["notify"])
         return self.done(gettext("The visit is reassigned."))
 
 

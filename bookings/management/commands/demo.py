@@ -1,4 +1,5 @@
 import secrets
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from django.utils.translation import gettext as _
 from bookings import wording
 from bookings.actions.catalogue import save_catalogue
 from bookings.actions.importing import import_bookings
-from bookings.actors import OPERATOR
+from bookings.actors import OPERATOR, Channel
 from bookings.catalogue_file import read_catalogue
 from bookings.demo import BUSINESS_FILES
 from bookings.demo.calendar import invent_bookings
@@ -52,7 +53,8 @@ class Command(BaseCommand):
 def _create(catalogue: Catalogue, owner: User) -> None:
     business_id, _created = save_catalogue(catalogue=catalogue, actor=OPERATOR)
     Membership.objects.create(user=owner, business_id=business_id, role=Membership.Role.OWNER)
-    import_bookings(business_id=business_id, actor=OPERATOR, rows=invent_bookings(catalogue, timezone.now()))
+    importer = replace(OPERATOR, channel=Channel.IMPORT)
+    import_bookings(business_id=business_id, actor=importer, rows=invent_bookings(catalogue, timezone.now()))
 
 
 def _demo_login() -> tuple[User, str]:

@@ -158,7 +158,7 @@ def test_a_crew_is_changed_by_name_and_never_to_someone_else(businesses):
     client, booking = office_client(shop), book_at(shop, "2027-03-04 14:00")
 
     refused = submit(client, page_of(booking, "reassign"), crew_1="cy", crew_2="dee")
-    assert errors(refused) == {"__all__": "Not free at this time: Dee."}
+    assert errors(refused)["__all__"].startswith("Dee is taken from 14:00 to 15:00")
     assert get_booking(shop.id, booking.reference).crew == booking.crew
 
     assert booked(shop, submit(client, refused, crew_2="ana")).crew == ("cy", "ana")
