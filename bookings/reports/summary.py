@@ -98,10 +98,10 @@ def _team(catalogue: Catalogue, days: Days) -> Section:
     loads, now = workloads(catalogue, days), timezone.now()
     measures = (
         Column(_("Hours available"), Unit.MINUTES),
-        Column(_("Hours booked"), Unit.MINUTES),
+        Column(_("Hours booked"), Unit.MINUTES, charted=True),
         Column(_("Hours worked"), Unit.MINUTES),
         Column(_("Driving"), Unit.MINUTES),
-        Column(_("Utilisation"), Unit.PERCENT, charted=True),
+        Column(_("Utilisation"), Unit.PERCENT),
     )
 
     def measured(available: int, booked: int, worked: int, driving: int) -> tuple[object, ...]:

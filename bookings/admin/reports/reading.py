@@ -1,16 +1,17 @@
 """A report for any range of days: on a page with charts, or as CSV."""
 
 from datetime import date, timedelta
-from decimal import Decimal
 from functools import cached_property
 from typing import Any, ClassVar
 
+from babel.dates import format_skeleton
 from django import forms
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from bookings import wording
 from bookings.admin.charts import Point, bar_chart, line_chart
 from bookings.admin.frame import EVERY_ROLE, Menu, Page, Role, Section, site
 from bookings.admin.frame.dates import DayField
@@ -81,16 +82,18 @@ def _chart(catalogue: Catalogue, table: Table) -> tuple[str, str] | None:
     place, column = next(((at, each) for at, each in enumerate(table.columns) if each.charted), (0, None))
     if column is None or len(table.rows) < 2 or not any(row[place] for row in table.rows):
         return None
-    across, unit = table.columns[0].unit, column.unit
+    is_over_time = table.columns[0].unit is Unit.DAY
     points = [
-        Point(across.worded(catalogue, row[0]), float(row[place] or 0), unit.worded(catalogue, row[place]))
+        Point(
+            format_skeleton("MMMd", row[0], locale=wording.locale(catalogue)) if is_over_time else row[0],
+            float(row[place] or 0),
+            column.unit.worded(catalogue, row[place]),
+        )
         for row in table.rows
     ]
-    if across is not Unit.DAY:
-        return column.label, bar_chart(column.label, points)
-    return column.label, line_chart(
-        column.label, points, lambda tick: Unit.COUNT.worded(catalogue, Decimal(f"{tick:g}"))
-    )
+    if is_over_time:
+        return column.label, line_chart(column.label, points, lambda tick: wording.number(catalogue, round(tick, 2)))
+    return column.label, bar_chart(column.label, points)
 
 
 class ReportPage(DaysPage):
