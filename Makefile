@@ -1,4 +1,4 @@
-# make install | demo | test | check | bench | messages | screenshots | pins
+# make install | demo | test | test-system | check | bench | messages | screenshots | pins
 #
 # `make test VENV=path`, or a symbolic link named .venv, uses an environment as it is and installs nothing.
 
@@ -12,7 +12,7 @@ ifeq ($(VENV)$(shell test -L .venv && echo linked),.venv)
 INSTALLED = .venv/installed
 endif
 
-.PHONY: install demo test check bench messages screenshots pins
+.PHONY: install demo test test-system check bench messages screenshots pins
 
 install: $(INSTALLED)
 	@$(BIN)/python -m compileall -q config bookings audit agent
@@ -29,7 +29,10 @@ demo: install
 	exec $(CRENEAU) up --demo --port $(PORT)
 
 test: install
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 -m "not system"
+
+test-system: install
+	$(BIN)/pytest -n 2 -m system
 
 bench: install
 	$(BIN)/pytest -s tests/benchmarks
