@@ -62,7 +62,8 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}"
         # tests/database.py has cleaned os.environ of outside services. These two are its own.
         inherited = {k: v for k, v in os.environ.items() if k not in {"CELERY_BROKER_URL", "DJANGO_SETTINGS_MODULE"}}
-        self.environment = inherited | {"CRENEAU_HOME": str(home)} | environment
+        # Every client of a test comes from one address.
+        self.environment = inherited | {"CRENEAU_HOME": str(home), "CRENEAU_RATE_LIMITS": "off"} | environment
         self.process = None
         self._arguments = ()
         self._log = None
