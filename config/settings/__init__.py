@@ -9,6 +9,7 @@ from config.settings.installation import *
 from config.settings.jobs import *
 from config.settings.knowledge import *
 from config.settings.languages import *
+from config.settings.limits import *
 from config.settings.logs import *
 from config.settings.mail import *
 from config.settings.office import *
