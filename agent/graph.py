@@ -8,11 +8,13 @@ start -> plan -> act -> respond -> end
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict
 
 from django.utils import translation
 from langgraph.channels import UntrackedValue
 from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.config import get_config
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from pydantic import TypeAdapter
@@ -60,15 +62,26 @@ def build_graph(
     llm: "BaseChatModel | None" = None, *, repository: BookingRepository, checkpointer: BaseCheckpointSaver[Any] | None
 ) -> Graph:
     nodes = _Nodes(repository, RulesPlanner(), ModelPlanner(llm) if llm else None)
+    return _wiring().copy({"checkpointer": checkpointer}).with_config(configurable={"nodes": nodes})
+
+
+@cache
+def _wiring() -> Graph:
+    """Compiling takes longer than a turn, so all businesses share the result, and each brings its own nodes."""
     graph = StateGraph(State)
-    graph.add_node("plan", nodes.plan)
-    graph.add_node("act", nodes.act)
-    graph.add_node("respond", nodes.respond)
+    graph.add_node("plan", lambda state: _nodes().plan(state))
+    graph.add_node("act", lambda state: _nodes().act(state))
+    graph.add_node("respond", lambda state: _nodes().respond(state))
     graph.add_edge(START, "plan")
     graph.add_edge("plan", "act")
     graph.add_conditional_edges("act", _after_acting)
     graph.add_edge("respond", END)
-    return graph.compile(checkpointer).with_config(recursion_limit=MOST_STEPS)
+    return graph.compile().with_config(recursion_limit=MOST_STEPS)
+
+
+def _nodes() -> "_Nodes":
+    nodes: _Nodes = get_config()["configurable"]["nodes"]
+    return nodes
 
 
 def run_turn(graph: Graph, incoming: Incoming, thread_id: str, checkpoint_id: str = "") -> tuple[Reply, Trace]:
