@@ -11,6 +11,7 @@ class BookingsConfig(AppConfig):
         from .actions import holds, series, waitlist
         from .calendars import outside
         from .imports import uploads
+        from .limits import counters  # noqa: F401 (registers its Celery task)
         from .messaging import subscribers as messages
         from .outbox import subscribe
         from .outbox.routines import subscribe_routines

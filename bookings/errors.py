@@ -1,9 +1,11 @@
 """Every refusal has a stable code and a message in the active language. Each entrance renders them in one place."""
 
+import math
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from .scheduling.series import Occurrence
 
@@ -86,6 +88,21 @@ class SeriesClash(SlotTaken):
         message = _("These dates are not free: %(days)s. Choose another time for each, or skip it.") % {"days": days}
         super().__init__(message, reason="series_clash")
         self.clashes = clashes
+
+
+class RateLimited(Problem):
+    """`retry_after` is in seconds."""
+
+    code = "rate_limited"
+    status = 429
+
+    def __init__(self, retry_after: int) -> None:
+        minutes = math.ceil(retry_after / 60)
+        message = ngettext(
+            "Too many attempts. Try again in %(n)d minute.", "Too many attempts. Try again in %(n)d minutes.", minutes
+        )
+        super().__init__(message % {"n": minutes})
+        self.retry_after = retry_after
 
 
 class CalendarBusy(Problem):

@@ -6,6 +6,7 @@ from agent.models import Conversation
 from bookings.api.access import Who, register_token
 from bookings.api.base import BusinessView, Given, Operation
 from bookings.errors import NotFound
+from bookings.limits.rates import Activity
 from bookings.tenancy import scope
 
 from . import serializers
@@ -29,6 +30,7 @@ class Conversations(BusinessView):
         reply=serializers.NewConversationSerializer,
         status=201,
         example={"language": "fr"},
+        activity=Activity.CHAT,
     )
     def post(self, given: Given) -> Started:
         """Start a conversation with the booking agent."""
@@ -56,6 +58,7 @@ class Messages(BusinessView):
         reply=serializers.TurnSerializer,
         problems=[409, 422],
         example={"text": "Un rendez-vous jeudi après-midi", "client_id": "1"},
+        activity=Activity.CHAT,
     )
     def post(self, given: Given) -> TurnRecord:
         """Send a text or press a button, and get the agent's turn.

@@ -11,13 +11,13 @@ from django.utils.translation import gettext as _
 from bookings.actors import Actor
 from bookings.contacts import parse_email
 from bookings.errors import Invalid, NotFound
+from bookings.limits.counters import Limit, count
 from bookings.models import Membership
 from bookings.models.accounts import Invitation
 from bookings.outbox import emit
 from bookings.tenancy import scope
 
 from .members import Post, add_member
-from .throttle import Limit, count
 from .users import LONGEST_USERNAME, acting_as, create_user, user_with_email
 
 LIFETIME = timedelta(days=7)

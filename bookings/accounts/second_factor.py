@@ -13,12 +13,12 @@ from django.utils.translation import gettext as _
 
 from bookings.actors import Actor
 from bookings.errors import Invalid
+from bookings.limits.counters import Limit, guessing
 from bookings.models.accounts import SecondFactor, SignInPolicy
 from bookings.models.members import key_digest
 from bookings.outbox import emit
 from bookings.tenancy import scope
 
-from .throttle import Limit, guessing
 from .users import announce
 
 RECOVERY_CODES = 10

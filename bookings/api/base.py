@@ -15,6 +15,7 @@ from rest_framework.views import APIView
 
 from bookings.actors import Actor
 from bookings.errors import Forbidden, NotFound
+from bookings.limits.rates import Activity, count_visit
 from bookings.queries.catalogue import catalogue_by_slug
 from bookings.scheduling.catalogue import Catalogue
 
@@ -35,6 +36,7 @@ class Operation:
     """One method of one route. The view enforces it and the OpenAPI schema describes it, so the two cannot differ.
 
     `problems` are the statuses beyond those that any request can get, and `example` is a body.
+    `activity` is the rate limit that it counts against.
     """
 
     name: str
@@ -46,6 +48,7 @@ class Operation:
     problems: Collection[int] = ()
     headers: Collection[Header] = ()
     example: Mapping[str, object] | None = None
+    activity: Activity = Activity.SLOTS
 
     def __call__(self, handler: Callable[[_View, Given], object]) -> Callable[..., HttpResponseBase]:
         """Decorates a view's method, which returns what `reply` renders, or a finished response."""
@@ -110,9 +113,7 @@ class BusinessView(APIView):
         if (body := read_body(request._request)) is None:
             raise TooLarge
         self._body = body
-        # Rate limits belong here: DRF throttle classes, which can tell routes apart by `operation.name`.
-        self.check_throttles(request)
-        self.caller = identify(self.catalogue.id, request.headers.get("Authorization", ""), self.token_kind)
+        self._identify_and_count()
         self._admit()
         self.actor = self._actor()
         self.find_object()
@@ -144,6 +145,18 @@ class BusinessView(APIView):
         with suppress(NotFound):
             language = language or self.catalogue.language
         translation.activate(language or settings.LANGUAGE_CODE)
+
+    def _identify_and_count(self) -> None:
+        """A member's key is not limited, except a technician's on a public route. A bad secret counts as anyone."""
+        business_id, operation = self.catalogue.id, self.operation
+        try:
+            caller = identify(business_id, self.request.headers.get("Authorization", ""), self.token_kind)
+        except Unauthorized:
+            count_visit(self.request._request, business_id, operation.activity)
+            raise
+        if caller.who not in Who.STAFF | (operation.who & Who.TECHNICIAN):
+            count_visit(self.request._request, business_id, operation.activity)
+        self.caller = caller
 
     def _admit(self) -> None:
         admitted, caller, kind = self.operation.who, self.caller, self.token_kind

@@ -8,15 +8,16 @@ from django.utils.translation import gettext as _
 from gunicorn.http.errors import ParseException
 from rest_framework.exceptions import ValidationError
 
-MOST_BYTES = 64 * 1024
+from bookings.limits.sizes import MOST_BYTES, declares_more_than
+
 MOST_LEVELS = 16
 
 
 def read_body(request: HttpRequest) -> bytes | None:
     """None if it is over the limit, and then no more than the limit has been read."""
-    declared = str(request.META.get("CONTENT_LENGTH", ""))
-    if declared.isdecimal() and (len(declared) > 12 or int(declared) > MOST_BYTES):
+    if declares_more_than(request, MOST_BYTES):
         return None
+    declared = request.META.get("CONTENT_LENGTH")
     # Django takes a body with no Content-Length for an empty one, though gunicorn can give it.
     chunked = not declared and request.META.get("wsgi.input_terminated")
     try:

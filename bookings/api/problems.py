@@ -10,12 +10,13 @@ from django.db import OperationalError
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
 from psycopg.errors import LockNotAvailable
-from rest_framework.exceptions import Throttled, ValidationError
+from rest_framework.exceptions import ValidationError
 from rest_framework.serializers import as_serializer_error
 
 from bookings.errors import CalendarBusy, Invalid, PriceChanged, Problem, SeriesClash
+from bookings.limits.sizes import MOST_BYTES
 
-from .bodies import MOST_BYTES, json_response
+from .bodies import json_response
 from .serializers.problems import OccurrenceSerializer
 
 PROBLEM_JSON = "application/problem+json"
@@ -56,15 +57,6 @@ class NotJson(Problem):
         super().__init__(_("Send JSON, with the header “Content-Type: application/json”."))
 
 
-class RateLimited(Problem):
-    code = "rate_limited"
-    status = 429
-
-    def __init__(self, retry_after: int) -> None:
-        super().__init__(_("Too many requests. Wait a moment, then try again."))
-        self.retry_after = retry_after
-
-
 class Malformed(Problem):
     """`errors` is nested like the request, with a list of messages for each field."""
 
@@ -96,8 +88,6 @@ def as_problem(error: Exception) -> Problem | None:
             return Malformed(as_serializer_error(error))
         case TooManyFieldsSent():
             return Malformed({"non_field_errors": [_("The query string has too many parameters.")]})
-        case Throttled():
-            return RateLimited(int(getattr(error, "wait", None) or RETRY_SECONDS))
         case OperationalError() if isinstance(error.__cause__, LockNotAvailable):
             return CalendarBusy()
     return None

@@ -20,7 +20,7 @@ EMAIL, SMS = Customer.Channel.EMAIL, Customer.Channel.SMS
 # A message is held through quiet hours only if the customer then has this long to act on it.
 TIME_TO_ACT = timedelta(minutes=30)
 # These stay ruled out until the office retries. Every other cause is looked at afresh on each attempt.
-REFUSALS = (Cause.EMAIL_REFUSED, Cause.SMS_REFUSED, Cause.UNDELIVERED)
+REFUSALS = (Cause.EMAIL_REFUSED, Cause.SMS_REFUSED, Cause.UNDELIVERED, Cause.TOO_MANY)
 _NUMBER_LOCKS = 3
 
 

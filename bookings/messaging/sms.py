@@ -8,6 +8,8 @@ from django.http import HttpRequest
 
 from bookings.actors import WORKER
 from bookings.contacts import is_mobile
+from bookings.errors import RateLimited
+from bookings.limits.rates import counting_text
 from bookings.models.messages import Cause, TwilioAccount
 from bookings.tenancy import scope
 
@@ -40,8 +42,9 @@ def can_send_sms(business_id: int) -> bool:
 def send_text(business_id: int, to: str, text: str, *, whatsapp: bool = False, status_url: str = "") -> str:
     """Sends now and returns Twilio's id. `to` is E.164. Call it outside any transaction.
 
-    Raises `Undeliverable` for good (no account, STOP, a landline, a refusal), or an `OSError` that is worth a retry.
-    Quiet hours and the daily cap are for messages that nobody asked for, and are the caller's to apply.
+    Raises `Undeliverable` for good (no account, STOP, a landline, a refusal, too many texts), or an `OSError`
+    that is worth a retry. Quiet hours and the business's own cap are for messages that nobody asked for, and are the
+    caller's to apply.
     """
     from twilio.base.exceptions import TwilioException
 
@@ -58,9 +61,12 @@ def send_text(business_id: int, to: str, text: str, *, whatsapp: bool = False, s
     prefix = "whatsapp:" if whatsapp else ""
     callback = {"status_callback": status_url} if status_url else {}
     try:
-        sent = twilio_client(account).messages.create(
-            to=prefix + to, from_=prefix + sender, body=text[:LONGEST_TEXT], **callback
-        )
+        with counting_text(business_id, to):
+            sent = twilio_client(account).messages.create(
+                to=prefix + to, from_=prefix + sender, body=text[:LONGEST_TEXT], **callback
+            )
+    except RateLimited:
+        raise Undeliverable(Cause.TOO_MANY) from None
     except TwilioException as error:
         status, code = getattr(error, "status", HTTPStatus.BAD_GATEWAY), getattr(error, "code", None)
         if code == UNSUBSCRIBED:

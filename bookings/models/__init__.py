@@ -1,6 +1,5 @@
 """Tables and their constraints, one file a subject."""
 
-from .accounts import Attempts as Attempts
 from .accounts import Invitation as Invitation
 from .accounts import SecondFactor as SecondFactor
 from .accounts import SignInPolicy as SignInPolicy
@@ -20,6 +19,7 @@ from .geo import GeocodedAddress as GeocodedAddress
 from .geo import RoutedLeg as RoutedLeg
 from .imports import RefusedLine as RefusedLine
 from .imports import Upload as Upload
+from .limits import Counter as Counter
 from .members import ApiKey as ApiKey
 from .members import Membership as Membership
 from .messages import Message as Message

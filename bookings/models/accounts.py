@@ -49,14 +49,3 @@ class SecondFactor(models.Model):
 
     def __str__(self) -> str:
         return f"Second factor {self.pk}"
-
-
-class Attempts(models.Model):
-    """A throttle's counter. Global, since signing in needs no business; `key` is a keyed hash."""
-
-    key = models.CharField(max_length=64, primary_key=True)
-    count = models.IntegerField()
-    resets_at = models.DateTimeField(db_index=True)
-
-    def __str__(self) -> str:
-        return self.key

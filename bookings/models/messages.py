@@ -51,6 +51,7 @@ class Cause(models.TextChoices):
     LANDLINE = "landline", _("The number cannot receive SMS.")
     OPTED_OUT = "opted_out", _("The customer replied STOP.")
     CAPPED = "capped", _("This number has reached its daily limit of SMS.")
+    TOO_MANY = "too_many", _("Too many texts have left in one day, to this number or in all.")
     QUIET_HOURS = "quiet_hours", _("It could not wait for the end of quiet hours.")
     EMAIL_REFUSED = "email_refused", _("The mail server refused it.")
     SMS_REFUSED = "sms_refused", _("The SMS provider refused it.")

@@ -8,6 +8,7 @@ from bookings.actions.holds import hold, release_hold
 from bookings.actions.series import book_series
 from bookings.actions.waitlist import join_waitlist
 from bookings.errors import IdempotencyMismatch, Invalid, NotBookable, Problem, SlotTaken
+from bookings.limits.rates import Activity
 from bookings.queries.bookings import get_booking_by_token
 from bookings.queries.series import Schedule
 
@@ -21,8 +22,10 @@ from .site import Site, business_page
 from .steps import preview_dates, show
 from .wish_form import read_wish
 
+_BUTTONS = {"slot": Activity.HOLDS, "confirm": Activity.BOOKINGS, "join": Activity.BOOKINGS, "identify": Activity.CODES}
 
-@business_page(posts=True)
+
+@business_page(posts=True, buttons=_BUTTONS)
 def booking_page(site: Site) -> HttpResponse:
     journey = Journey(site, Draft.posted(site.request))
     if site.request.method != "POST":

@@ -16,25 +16,26 @@ from .colours import palette
 from .look import logo_of
 from .site import Site, business_page
 
-# Pages name these files with their version, so a change shows at once.
+# No rate limit counts these: the page that asks a visitor to wait needs them, and so does the business's own site.
+# Pages name them with their version, so a change shows at once.
 FOR_A_DAY = {"Cache-Control": "public, max-age=86400"}
 
 
-@business_page()
+@business_page(counted=False)
 def theme(site: Site) -> HttpResponse:
     colours = asdict(palette(site.look.colour))
     rules = "".join(f"--{name.replace('_', '-')}:{value};" for name, value in colours.items())
     return HttpResponse(f":root{{{rules}}}\n", content_type="text/css", headers=FOR_A_DAY)
 
 
-@business_page()
+@business_page(counted=False)
 def logo(site: Site) -> HttpResponse:
     if not site.look.logo_version:
         raise NotFound
     return HttpResponse(logo_of(site.catalogue.id), content_type="image/webp", headers=FOR_A_DAY)
 
 
-@business_page()
+@business_page(counted=False)
 def embed_script(site: Site) -> HttpResponse:
     settings = {
         "booking": reverse("pages:book", args=[site.slug]),

@@ -11,6 +11,7 @@ from bookings.actions.cancel import cancel
 from bookings.actions.reschedule import reschedule
 from bookings.actions.series_changes import cancel_following, move_following
 from bookings.errors import IdempotencyMismatch, NotFound, Problem, SeriesClash, SlotTaken, TermsChanged
+from bookings.limits.rates import Activity
 from bookings.models import Booking
 from bookings.orders import Move
 from bookings.queries.bookings import get_booking_by_token
@@ -75,7 +76,7 @@ def _open(site: Site, reference: str, token: str, visit: str) -> Change:
     raise NotFound
 
 
-@business_page(posts=True, private=True)
+@business_page(posts=True, private=True, buttons={"confirm": Activity.BOOKINGS})
 def move_page(site: Site, reference: str, token: str, visit: str = "") -> HttpResponse:
     change = _open(site, reference, token, visit)
     draft = change.draft
@@ -153,7 +154,7 @@ def _move(change: Change, start: datetime) -> HttpResponse:
     return change.site.redirect(change.home(done="moved"))
 
 
-@business_page(posts=True, private=True)
+@business_page(posts=True, private=True, buttons={"confirm": Activity.BOOKINGS})
 def cancel_page(site: Site, reference: str, token: str, visit: str = "") -> HttpResponse:
     change = _open(site, reference, token, visit)
     record, now, problem = change.record, timezone.now(), None

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from bookings.actions.verification import find_proof
 from bookings.errors import Forbidden, Problem
+from bookings.limits.rates import Activity
 from bookings.models import Booking, Series
 from bookings.queries.bookings import proven_bookings, records
 from bookings.tenancy import scope
@@ -22,7 +23,7 @@ MOST_COMING = 50
 MOST_PAST = 15
 
 
-@business_page(posts=True)
+@business_page(posts=True, buttons={"identify": Activity.CODES})
 def sign_in_page(site: Site) -> HttpResponse:
     draft = Draft.posted(site.request)
     try:

@@ -20,16 +20,18 @@ from django_htmx.http import HttpResponseClientRedirect
 from bookings import wording
 from bookings.actors import Actor, ActorKind, Channel
 from bookings.contacts import LANGUAGES, parse_phone
-from bookings.errors import NotFound, Problem
+from bookings.errors import NotFound, Problem, RateLimited
+from bookings.limits import content_policy
+from bookings.limits.rates import Activity, count_visit
 from bookings.queries.catalogue import catalogue_by_slug
 from bookings.scheduling.catalogue import Catalogue
 
+from .draft import Draft
 from .look import Look, look_of
 
 _Path = ParamSpec("_Path")
 
 CUSTOMER = Actor(ActorKind.CUSTOMER, Channel.PAGE)
-POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; object-src 'none'; frame-ancestors 'self'"
 PRIVATE_HEADERS = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer", "X-Robots-Tag": "noindex, nofollow"}
 
 
@@ -92,9 +94,11 @@ class Site:
 
 
 def business_page(
-    *, posts: bool = False, private: bool = False
+    *, posts: bool = False, private: bool = False, counted: bool = True, buttons: Mapping[str, Activity] | None = None
 ) -> Callable[[Callable[Concatenate[Site, _Path], HttpResponse]], Callable[..., HttpResponse]]:
     """Makes a view of a function that takes a `Site`. A `private` page has a secret in its address.
+
+    A request counts against the rate limit that `buttons` gives for the one pressed, and otherwise against SLOTS.
 
     There is no CSRF token because there is no cookie: another site's request carries no authority of the visitor's.
     """
@@ -108,11 +112,16 @@ def business_page(
             site = _site(request, slug)
             with translation.override(site.language):
                 try:
+                    if counted:
+                        activity = (buttons or {}).get(Draft.posted(request).command[0], Activity.SLOTS)
+                        count_visit(request, site.catalogue.id, activity)
                     response = page(site, *args, **path)
+                except RateLimited as refusal:
+                    response = _ask_to_wait(site, refusal)
                 except Problem as problem:
                     response = site.render("404" if isinstance(problem, NotFound) else "refused", {}, problem)
             response["Content-Language"] = site.language
-            response["Content-Security-Policy"] = " ".join((POLICY, *site.look.allowed_sites))
+            response[content_policy.HEADER] = content_policy.framed_by(site.look.allowed_sites)
             # Not "no-store", with which the back button would ask to send the previous step again.
             response.setdefault("Cache-Control", "private, no-cache")
             for header, value in PRIVATE_HEADERS.items() if private else ():
@@ -122,6 +131,15 @@ def business_page(
         return view
 
     return decorate
+
+
+def _ask_to_wait(site: Site, refusal: RateLimited) -> HttpResponse:
+    """Its button sends the same form again, so nothing typed is lost."""
+    form = site.request.POST
+    posted = [(name, values) for name, values in form.lists() if name != "do"]
+    response = site.render("wait", {"posted": posted, "pressed": form.get("do", "")}, refusal)
+    response["Retry-After"] = refusal.retry_after
+    return response
 
 
 def _site(request: HttpRequest, slug: str) -> Site:

@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 from bookings import wording
 from bookings.actions.waitlist import accept_offer, decline_offer, leave_waitlist
 from bookings.errors import NotBookable, Problem
+from bookings.limits.rates import Activity
 from bookings.queries.bookings import get_booking
 from bookings.queries.waitlist import get_entry_by_token
 
@@ -14,7 +15,7 @@ from .summary import contact_lines, crew_names, dated, summarise
 from .wish_form import wish_lines
 
 
-@business_page(posts=True, private=True)
+@business_page(posts=True, private=True, buttons={"accept": Activity.BOOKINGS})
 def waitlist_page(site: Site, reference: str, token: str) -> HttpResponse:
     catalogue, problem = site.catalogue, None
     entry = get_entry_by_token(catalogue.id, reference, token)

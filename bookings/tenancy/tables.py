@@ -17,7 +17,7 @@ GLOBAL_TABLES = frozenset(
         "bookings_membership",
         "bookings_job",  # Ids only.
         "bookings_secondfactor",  # A user's, like their password.
-        "bookings_attempts",  # Counters under hashed keys.
+        "bookings_counter",  # Rate limits, under hashed keys.
         "auth_user",
         "auth_user_groups",
         "auth_user_user_permissions",

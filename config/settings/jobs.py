@@ -37,4 +37,5 @@ CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "bookings.outbox.sweep", "schedule": 5, "options": {"expires": 30}},
     "routines": {"task": "bookings.outbox.start_routines", "schedule": 60, "options": {"expires": 60}},
+    "counters": {"task": "bookings.limits.forget_old_counters", "schedule": 600, "options": {"expires": 600}},
 }

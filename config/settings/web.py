@@ -2,6 +2,8 @@
 
 from urllib.parse import urlsplit
 
+from config.errors import SetupError
+from config.settings.environment import text
 from config.settings.installation import BASE_DIR, PUBLIC_URL
 
 _public = urlsplit(PUBLIC_URL)
@@ -9,13 +11,28 @@ _host = _public.hostname or ""
 
 ALLOWED_HOSTS = [f"[{_host}]" if ":" in _host else _host, "127.0.0.1", "localhost", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+
+_https = _public.scheme == "https"
+_hsts = text("CRENEAU_HSTS", "subdomains").lower()
+if _hsts not in ("subdomains", "host", "off"):
+    raise SetupError("CRENEAU_HSTS must be subdomains, host or off.")
+
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = SECURE_SSL_REDIRECT = _https
+SECURE_SSL_HOST = _public.netloc
+# Probes and scrapers call the server itself, behind the proxy.
+SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$"]
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _https and _hsts != "off" else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = _hsts == "subdomains"
+# Never a path, even to ourselves: those of private links hold a token, and proxies log referrers.
+SECURE_REFERRER_POLICY = "strict-origin"
 
 ROOT_URLCONF = "config.urls"
 WSGI_APPLICATION = "config.wsgi.application"
 APPEND_SLASH = True
 
 MIDDLEWARE = [
+    "bookings.limits.proxies.TrustedProxyMiddleware",
+    "bookings.limits.content_policy.ContentPolicyMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.gzip.GZipMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -27,6 +44,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "bookings.limits.sizes.BodySizeMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "config.outage.OutageMiddleware",
 ]

@@ -9,13 +9,8 @@ from django.http import HttpRequest, HttpResponseBase
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 
-from bookings.accounts.throttle import network_of
 from bookings.admin.frame import Access, FormPage, site
 from bookings.errors import NotFound
-
-
-def network(request: HttpRequest) -> str:
-    return network_of(request.META.get("REMOTE_ADDR", ""))
 
 
 def current_password_field() -> forms.CharField:

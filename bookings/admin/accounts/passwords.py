@@ -12,8 +12,9 @@ from django.utils.translation import gettext_lazy as _
 from bookings import wording
 from bookings.accounts import passwords
 from bookings.admin.frame import Menu, Section, site
+from bookings.limits.proxies import network_of
 
-from .forms import NewPasswordForm, OutsidePage, PersonalPage, current_password_field, network
+from .forms import NewPasswordForm, OutsidePage, PersonalPage, current_password_field
 
 
 class ChangeForm(NewPasswordForm):
@@ -54,7 +55,7 @@ class Forgotten(OutsidePage):
 
     def perform(self, form: ForgottenForm) -> HttpResponse:
         email = form.cleaned_data["email"]
-        passwords.request_reset(email=email, network=network(self.request), language=wording.language())
+        passwords.request_reset(email=email, network=network_of(self.request), language=wording.language())
         text = _("If this address has an account, a link to choose a new password is on its way to it.")
         return self.notice(_("Check your e-mail"), text)
 

@@ -7,11 +7,11 @@ from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
-from bookings.accounts.throttle import Limit, TooManyAttempts, guessing
 from bookings.accounts.users import user_with_email
 from bookings.admin.frame.site import SignInForm, site
-
-from .forms import network
+from bookings.errors import RateLimited
+from bookings.limits.counters import Limit, guessing
+from bookings.limits.proxies import network_of
 
 
 class ThrottledSignInForm(SignInForm):
@@ -29,7 +29,7 @@ class ThrottledSignInForm(SignInForm):
     def clean(self) -> Any:
         if self.errors:
             return self.cleaned_data
-        name, origin = self.cleaned_data["username"].casefold(), network(self.request)
+        name, origin = self.cleaned_data["username"].casefold(), network_of(self.request)
         # The tight limit is by name and network together, so that one stranger cannot lock a member out.
         limits = (
             Limit(f"sign-in as {name} from {origin}", most=5),
@@ -39,7 +39,8 @@ class ThrottledSignInForm(SignInForm):
         try:
             with guessing(*limits):
                 return super().clean()
-        except TooManyAttempts as refusal:
+        except RateLimited as refusal:
+            self.rate_limited = refusal
             raise ValidationError(refusal.message) from None
 
 

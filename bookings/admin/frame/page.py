@@ -10,12 +10,12 @@ from django.shortcuts import redirect
 from django.views.generic import TemplateView
 from django.views.generic.edit import FormMixin
 
-from bookings.errors import Invalid, NotFound, Problem
+from bookings.errors import Invalid, NotFound, Problem, RateLimited
 from bookings.scheduling.catalogue import Catalogue
 
 from .access import DESK, Access, OfficeRequest
 from .menu import Menu
-from .site import site
+from .site import asking_to_wait, site
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
@@ -73,6 +73,8 @@ class FormPage(FormMixin, Page):  # type: ignore[type-arg]
                 raise
             except Problem as problem:
                 self.report(form, problem)
+                if isinstance(problem, RateLimited):
+                    return asking_to_wait(self.form_invalid(form), problem)
         return self.form_invalid(form)
 
     def report(self, form: forms.BaseForm, problem: Problem) -> None:

@@ -24,7 +24,7 @@ from unfold.sites import UnfoldAdminSite
 
 from bookings import wording
 from bookings.actors import Actor, ActorKind, Channel
-from bookings.errors import Forbidden, NotFound, Problem
+from bookings.errors import Forbidden, NotFound, Problem, RateLimited
 from bookings.queries.catalogue import catalogue_of
 from bookings.tenancy import scope
 
@@ -38,10 +38,13 @@ if TYPE_CHECKING:
 
 View = Callable[..., HttpResponseBase]
 Gate = Callable[[OfficeRequest], HttpResponseBase | None]
+_Response = TypeVar("_Response", bound=HttpResponseBase)
 _Page = TypeVar("_Page", bound="type[Page]")
 
 
 class SignInForm(AuthenticationForm):  # type: ignore[misc]
+    rate_limited: RateLimited | None = None
+
     def confirm_login_allowed(self, user: Any) -> None:
         """`is_staff` plays no part, and the backend has already refused an inactive user."""
 
@@ -90,6 +93,11 @@ class OfficeSite(UnfoldAdminSite):  # type: ignore[misc]
             ),
             *(path(f"{admin.path}/", include(admin.urls)) for admin in self._registry.values()),
         ]
+
+    def login(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponseBase:
+        response: HttpResponseBase = super().login(request, extra_context)
+        form = (getattr(response, "context_data", None) or {}).get("form")
+        return asking_to_wait(response, form.rate_limited) if form and form.rate_limited else response
 
     def has_permission(self, request: HttpRequest) -> bool:
         return request.user.is_active
@@ -182,6 +190,12 @@ class OfficeSite(UnfoldAdminSite):  # type: ignore[misc]
         for admin in self._registry.values():
             if admin.menu:
                 yield Entry(admin.menu, admin.opts.verbose_name_plural, admin.url_name("changelist"), admin.roles)
+
+
+def asking_to_wait(response: _Response, refusal: RateLimited) -> _Response:
+    """A form shows this refusal among its errors. Programs and proxies' logs need the status."""
+    response.status_code, response["Retry-After"] = refusal.status, refusal.retry_after
+    return response
 
 
 def roles_of(view: Any) -> Collection[str]:

@@ -16,12 +16,13 @@ from django.utils.translation import gettext_lazy as _
 
 from bookings import validators, wording
 from bookings.accounts.members import OWNER, add_member
-from bookings.accounts.throttle import Limit, count
-from bookings.admin.accounts.forms import OutsidePage, PersonalPage, network
+from bookings.admin.accounts.forms import OutsidePage, PersonalPage
 from bookings.admin.frame import Menu, OfficeRequest, Section, site
 from bookings.admin.frame.access import remember_business
 from bookings.contacts import name_key, one_line
 from bookings.errors import Forbidden
+from bookings.limits.counters import Limit, count
+from bookings.limits.proxies import network_of
 from bookings.models import Business, Language
 from bookings.onboarding.creation import NewBusiness, Starter, create_business, sign_up
 
@@ -141,7 +142,7 @@ class SignUp(OutsidePage):
     def perform(self, form: SignUpForm) -> HttpResponse:
         email = form.cleaned_data["email"]
         count(
-            Limit(f"sign-ups from {network(self.request)}", 10, _A_DAY),
+            Limit(f"sign-ups from {network_of(self.request)}", 10, _A_DAY),
             Limit(f"sign-ups of {email.lower()}", 5, _A_DAY),
         )
         sign_up(form.business, email=email)

@@ -56,7 +56,7 @@ class CustomerRequest(Strict):
 
 
 class OverrideRequest(Strict):
-    """Staff only. The reason stays in the audit trail for good: do not name the customer. Nobody can override an overlap."""
+    """Staff only. Nobody can override an overlap. The reason is audited for good: do not name the customer."""
 
     reason = Text()
     rules = serializers.ListField(child=Choice(sorted(WAIVABLE)), required=False)

@@ -57,7 +57,11 @@ class Strict(Reply):
 
 class Text(serializers.CharField):
     def to_internal_value(self, data: Any) -> str:
-        return super().to_internal_value(_clean_text(data))
+        text = _clean_text(data)
+        # DRF would measure it only after trimming.
+        if self.max_length is not None and len(text) > self.max_length:
+            self.fail("max_length", max_length=self.max_length)
+        return super().to_internal_value(text)
 
 
 class Choice(serializers.ChoiceField):

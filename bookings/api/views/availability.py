@@ -20,6 +20,7 @@ from bookings.api.serializers.orders import OrderRequest, WishRequest, optional_
 from bookings.api.serializers.strict import AnswersInQuery, Day, Instant, Integer, Reply, Strict, Text
 from bookings.contacts import PostalAddress
 from bookings.errors import Invalid
+from bookings.limits.rates import Activity
 from bookings.orders import Move, Order
 from bookings.queries.availability import free_slots, ranked_slots
 from bookings.scheduling.wishes import Wish
@@ -149,6 +150,7 @@ class Holds(BusinessView):
         problems=[409, 422],
         headers=[Header.HOLD, Header.VERIFICATION],
         example={"service": "osteo", "start": "2027-03-04T14:00:00+01:00"},
+        activity=Activity.HOLDS,
     )
     def post(self, given: Given) -> dict[str, Any]:
         """Hold a slot for ten minutes.

@@ -20,6 +20,7 @@ from bookings.api.serializers.orders import (
     override_in,
 )
 from bookings.api.serializers.strict import Choice, Instant, Money, Strict
+from bookings.limits.rates import Activity
 from bookings.models import Booking
 from bookings.orders import Move, Terms
 from bookings.queries.bookings import get_booking, records
@@ -83,6 +84,7 @@ class Bookings(BusinessView):
         problems=[409, 422],
         headers=BOOKING_HEADERS,
         example=EXAMPLE,
+        activity=Activity.BOOKINGS,
     )
     def post(self, given: Given) -> BookingRecord:
         """Book a visit."""
@@ -122,6 +124,7 @@ class Reschedule(BookingView):
         problems=[409, 422],
         headers=[Header.IDEMPOTENCY_KEY, Header.HOLD],
         example={"start": "2027-03-05T10:00:00+01:00"},
+        activity=Activity.BOOKINGS,
     )
     def post(self, given: Given) -> BookingRecord:
         """Move a booking.
@@ -140,7 +143,14 @@ class Reschedule(BookingView):
 
 
 class Cancel(BookingView):
-    @Operation("cancel_booking", Who.TOKEN | Who.STAFF, body=CancelRequest, reply=BookingSerializer, problems=[422])
+    @Operation(
+        "cancel_booking",
+        Who.TOKEN | Who.STAFF,
+        body=CancelRequest,
+        reply=BookingSerializer,
+        problems=[422],
+        activity=Activity.BOOKINGS,
+    )
     def post(self, given: Given) -> BookingRecord:
         """Cancel a booking, or skip one visit of a series.
 

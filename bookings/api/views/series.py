@@ -29,6 +29,7 @@ from bookings.api.serializers.orders import (
 )
 from bookings.api.serializers.problems import OccurrenceSerializer
 from bookings.api.serializers.strict import Choice, Day, Instant, OrNull, Reply, Strict, Text, WallTime
+from bookings.limits.rates import Activity
 from bookings.orders import Move, Terms
 from bookings.queries.series import Schedule, get_series, preview_series
 from bookings.records import SeriesPreview, SeriesRecord
@@ -145,6 +146,7 @@ class BookSeries(BusinessView):
         problems=[409, 422],
         headers=BOOKING_HEADERS,
         example={**EXAMPLE, **_WEEKLY, "exceptions": [{"date": "2027-03-11", "start": None}]},
+        activity=Activity.BOOKINGS,
     )
     def post(self, given: Given) -> SeriesRecord:
         """Book a series, whole or not at all.
@@ -187,6 +189,7 @@ class RescheduleSeries(SeriesView):
         problems=[409, 422],
         headers=[Header.IDEMPOTENCY_KEY],
         example={"booking": "7KQ2MZP4X", "start": "2027-03-12T10:00:00+01:00"},
+        activity=Activity.BOOKINGS,
     )
     def post(self, given: Given) -> SeriesRecord:
         """Move one visit and the following ones in step, all or none."""
@@ -204,7 +207,14 @@ class RescheduleSeries(SeriesView):
 
 
 class CancelSeries(SeriesView):
-    @Operation("cancel_series", Who.TOKEN | Who.STAFF, body=SeriesCancelRequest, reply=SeriesSerializer, problems=[422])
+    @Operation(
+        "cancel_series",
+        Who.TOKEN | Who.STAFF,
+        body=SeriesCancelRequest,
+        reply=SeriesSerializer,
+        problems=[422],
+        activity=Activity.BOOKINGS,
+    )
     def post(self, given: Given) -> SeriesRecord:
         """End a series, cancelling one visit and the following ones."""
         return cancel_following(

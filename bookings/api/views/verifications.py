@@ -6,6 +6,7 @@ from bookings.actions.verification import check_code, request_code
 from bookings.api.access import Who
 from bookings.api.base import BusinessView, Given, Operation
 from bookings.api.serializers.strict import Reply, Strict, Text
+from bookings.limits.rates import Activity
 
 
 class CodeRequest(Strict):
@@ -29,6 +30,7 @@ class Verifications(BusinessView):
         reply=VerificationSerializer,
         status=201,
         example={"contact": "alice@example.com"},
+        activity=Activity.CODES,
     )
     def post(self, given: Given) -> dict[str, str]:
         """Send a code to a customer on record.
@@ -42,7 +44,9 @@ class Verifications(BusinessView):
 
 
 class ConfirmVerification(BusinessView):
-    @Operation("confirm_code", Who.ANYONE, body=ConfirmationRequest, reply=VerificationSerializer)
+    @Operation(
+        "confirm_code", Who.ANYONE, body=ConfirmationRequest, reply=VerificationSerializer, activity=Activity.CODES
+    )
     def post(self, given: Given) -> Given:
         """Give the code, within ten minutes and five tries."""
         check_code(business_id=self.catalogue.id, actor=self.actor, token=given["token"], code=given["code"])

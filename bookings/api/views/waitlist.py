@@ -18,6 +18,7 @@ from bookings.api.serializers.orders import (
     order_in,
 )
 from bookings.api.serializers.strict import Choice, Day, Instant, Money, OrNull, Reply, Strict, WallTime
+from bookings.limits.rates import Activity
 from bookings.models import WaitlistEntry
 from bookings.queries.waitlist import entry_record, get_entry
 from bookings.records import BookingRecord, WaitlistRecord
@@ -92,6 +93,7 @@ class Waitlist(BusinessView):
         problems=[422],
         headers=[Header.IDEMPOTENCY_KEY, Header.VERIFICATION],
         example={"service": "osteo", "customer": EXAMPLE["customer"], "wish": {"weekdays": ["thu"]}},
+        activity=Activity.BOOKINGS,
     )
     def post(self, given: Given) -> WaitlistRecord:
         """Join the waitlist.
@@ -125,7 +127,12 @@ class OneEntry(EntryView):
 
 class Accept(EntryView):
     @Operation(
-        "accept_offer", Who.TOKEN | Who.STAFF, body=Strict, reply=BookingWithTokenSerializer, problems=[409, 422]
+        "accept_offer",
+        Who.TOKEN | Who.STAFF,
+        body=Strict,
+        reply=BookingWithTokenSerializer,
+        problems=[409, 422],
+        activity=Activity.BOOKINGS,
     )
     def post(self, given: Given) -> BookingRecord:
         """Book the slot on offer.

@@ -46,6 +46,12 @@
     retracing = false;
   }
 
+  // The form stays as it is, and shows the sentence of the page that a browser without scripts would get.
+  function limitNamedBy(request) {
+    if (request?.status !== 413 && request?.status !== 429) return null;
+    return new DOMParser().parseFromString(request.responseText, "text/html").querySelector(".lead")?.textContent;
+  }
+
   addEventListener("htmx:afterSettle", (event) => {
     if (event.target.id !== "page") return;
     document.documentElement.lang = event.target.lang;
@@ -63,7 +69,11 @@
 
   for (const failure of ["htmx:sendError", "htmx:responseError", "htmx:timeout"]) {
     addEventListener(failure, (event) => {
-      if (event.target === form()) document.getElementById("unreachable").hidden = false;
+      if (event.target !== form()) return;
+      const notice = document.getElementById("unreachable");
+      notice.dataset.usual ??= notice.textContent;
+      notice.textContent = limitNamedBy(event.detail.xhr) ?? notice.dataset.usual;
+      notice.hidden = false;
     });
   }
 

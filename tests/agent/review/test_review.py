@@ -2,9 +2,9 @@ import json
 from datetime import date, timedelta
 from io import StringIO
 
-from agent.analyst.models import Question
 from django.core.management import call_command
 
+from agent.analyst.models import Question
 from agent.conversations import start_conversation, take_turn
 from agent.conversations.retention import erase_conversations
 from agent.models import Conversation

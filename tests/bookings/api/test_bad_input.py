@@ -1,13 +1,11 @@
 import io
 import json
+from datetime import timedelta
 
 import pytest
 from django.test import Client
 from gunicorn.http.body import Body, ChunkedReader
 from gunicorn.http.unreader import IterUnreader
-from rest_framework.throttling import BaseThrottle
-
-from bookings.api.base import BusinessView
 
 from .calling import ALICE, BRUNO, invalid_fields, ok, problem
 
@@ -160,15 +158,7 @@ def test_wrong_paths_methods_and_media_types_get_problems(api):
     assert Client().head("/api/v1/tilleuls/services").status_code == 200
 
 
-class Refusing(BaseThrottle):
-    def allow_request(self, request, view):
-        return False
-
-    def wait(self):
-        return 7
-
-
-def test_errors_come_in_the_promised_order(api, monkeypatch):
+def test_errors_come_in_the_promised_order(api, settings):
     booking = api.booked(THURSDAY)
     api.booked("2027-03-04 15:00")
     own, path = api.bearing(booking["token"]), f"bookings/{booking['reference']}/reschedule"
@@ -179,10 +169,11 @@ def test_errors_come_in_the_promised_order(api, monkeypatch):
     problem(own.post(path, {**taken_and_off_grid, "technician": "nobody"}), 400, "invalid")
     problem(api.as_staff().send("POST", "bookings/MISSING/reschedule", "{"), 404, "not_found")
     problem(api.send("POST", path, "{"), 401, "unauthorized")
-    monkeypatch.setattr(BusinessView, "throttle_classes", [Refusing])
+    settings.RATE_LIMITS, settings.ALLOWANCES = True, {"bookings": (0, 0, timedelta(seconds=7))}
     limited = api.send("POST", path, "{")
     problem(limited, 429, "rate_limited")
     assert limited["Retry-After"] == "7"
+    problem(api.bearing("wrong").send("POST", path, "{"), 429, "rate_limited")
     problem(api.send("POST", path, "{" * 70_000), 413, "too_large")
 
 

@@ -9,6 +9,11 @@ from .calling import ADDRESS, BRUNO, Api, ok
 pytestmark = pytest.mark.django_db(transaction=True)
 
 
+@pytest.fixture(autouse=True)
+def _limits_on(settings):
+    settings.RATE_LIMITS = True
+
+
 @pytest.mark.parametrize(("technicians", "last_day"), [(1, "2027-03-04"), (20, "2027-04-30")])
 def test_slots_take_ten_queries_at_most_at_any_size(workshop_api, django_assert_max_num_queries, technicians, last_day):
     api = workshop_api(technicians=[f"t{number}" for number in range(technicians)])

@@ -2,10 +2,10 @@ from decimal import Decimal
 from io import BytesIO
 
 import pytest
-from agent.analyst.models import Question
 from django.core.management import call_command
 from django.test import Client
 
+from agent.analyst.models import Question
 from agent.conversations import start_conversation, take_turn
 from bookings.actions.absences import add_time_off
 from bookings.actions.payments import record_payment
