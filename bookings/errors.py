@@ -56,6 +56,13 @@ class NotBookable(Problem):
     status = 422
 
 
+class NotOnline(NotBookable):
+    """Gives no cause, since the cause would say something of whoever has that phone number or e-mail address."""
+
+    def __init__(self) -> None:
+        super().__init__(_("This booking cannot be made online. Please contact us."), reason="contact_office")
+
+
 class TermsChanged(NotBookable):
     def __init__(self) -> None:
         super().__init__(_("This booking has changed in the meantime. Check it and try again."), reason="terms_changed")

@@ -25,6 +25,7 @@ from bookings.scheduling.calendar import Placement, Visit
 from .assigning import assignments_for, find_placement, take_own_hold
 from .customers import match_customer, record_customer
 from .desk import Desk, locked_calendar
+from .quotas import check_booking_quota
 from .receipts import Attempt
 
 
@@ -70,6 +71,7 @@ def book_checked(
 ) -> BookingRecord:
     catalogue = desk.catalogue
     known = match_customer(desk, contact)
+    check_booking_quota(desk, contact)
     held = take_own_hold(desk, start)
     search = desk.search(
         checked.visit, [catalogue.local_date(start)], technician=checked.technician, waived=override.rules

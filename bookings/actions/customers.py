@@ -4,7 +4,7 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from bookings.contacts import Contact, PostalAddress, name_key
-from bookings.errors import Invalid, NotBookable
+from bookings.errors import Invalid, NotOnline
 from bookings.models import Address, Customer
 from bookings.scheduling.travel import postcode_key
 
@@ -23,7 +23,7 @@ def match_customer(desk: Desk, contact: Contact) -> Customer | None:
         if customer is None:
             raise Invalid({"customer": _("There is no such customer.")})
     if customer and customer.blocked and not desk.actor.is_staff:
-        raise NotBookable(_("This booking cannot be made online. Please contact us."), reason="contact_office")
+        raise NotOnline
     return customer
 
 

@@ -35,6 +35,7 @@ from .assigning import take_own_hold
 from .book import agreement_columns, save_booking
 from .customers import match_customer, record_customer
 from .desk import Desk, locked_calendar
+from .quotas import check_booking_quota
 from .receipts import Attempt
 
 _NOT_INHERITED = {"business", "reference", "token", "sequence", "created_at", "updated_at"}
@@ -88,6 +89,7 @@ def book_series(
         check_audience(checked.service, actor)
         terms.check_quote(catalogue, checked.quote)
         known = match_customer(desk, contact)
+        check_booking_quota(desk, contact)
 
         take_own_hold(desk)
         planned = Planner(catalogue, checked.visit, Viewpoint(desk.now), order.technician, override.rules).begin(starts)

@@ -29,6 +29,7 @@ from .book import book_checked, request_columns
 from .customers import match_customer
 from .desk import Desk, locked_calendar
 from .holds import save_hold
+from .quotas import check_waitlist_quota
 from .receipts import Attempt
 
 Status = WaitlistEntry.Status
@@ -66,6 +67,7 @@ def join_waitlist(
         attempt.refuse_reuse()
         check_audience(checked.service, actor)
         match_customer(desk, contact)
+        check_waitlist_quota(desk, contact)
 
         entry = WaitlistEntry.objects.create(
             **request_columns(desk, checked, contact),

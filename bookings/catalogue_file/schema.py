@@ -191,7 +191,7 @@ class PostcodeTable(Table):
 class PolicyTable(Table):
     class Meta:
         model = models.Business
-        fields = ["grid_minutes", "notice_hours", "horizon_days", "cancel_hours", "tax_percent"]
+        fields = ["grid_minutes", "notice_hours", "horizon_days", "cancel_hours", "max_future_bookings", "tax_percent"]
 
 
 class TravelTable(Table):

@@ -38,6 +38,8 @@ class Booking(Agreement):
         indexes = [
             models.Index(fields=["business", "start_at", "id"], name="booking_by_start"),
             models.Index(fields=["business", "updated_at", "id"], name="booking_by_update"),
+            models.Index(fields=["business", "contact_phone", "start_at"], name="booking_by_phone"),
+            models.Index(fields=["business", "contact_email", "start_at"], name="booking_by_email"),
         ]
         constraints = [
             models.UniqueConstraint(fields=["business", "reference"], name="booking_reference"),

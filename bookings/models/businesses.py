@@ -51,6 +51,9 @@ class Business(models.Model):
     cancel_hours = models.PositiveSmallIntegerField(
         _("hours of notice to cancel"), default=0, validators=UP_TO_A_YEAR_OF_HOURS
     )
+    max_future_bookings = models.PositiveSmallIntegerField(
+        _("online bookings at a time for one contact"), default=50, validators=[MinValueValidator(1)]
+    )
 
     base = models.CharField(_("base postcode"), max_length=16, blank=True)
     speed_kmh = models.FloatField(

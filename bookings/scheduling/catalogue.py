@@ -126,6 +126,7 @@ class Policy:
     notice_hours: int = 0
     horizon_days: int = 90
     cancel_hours: int = 0
+    max_future_bookings: int = 50
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -27,6 +27,7 @@ HELP = {
     "notice_hours": _("How soon a customer can book."),
     "horizon_days": _("How far ahead a customer can book."),
     "cancel_hours": _("Closer to the visit than this, a customer cannot move it, and a cancellation is marked late."),
+    "max_future_bookings": _("Visits to come under one phone number or e-mail address. A series counts as one."),
     "base": _("Travel fees are counted from here. Choose among the postcodes served."),
 }
 
@@ -72,7 +73,17 @@ class BusinessAdmin(CatalogueAdmin):
         (_("Place and money"), {"fields": ["country", "time_zone", "language", "currency", "tax_percent"]}),
         (
             _("Booking rules"),
-            {"fields": ["grid_minutes", "notice_hours", "horizon_days", "cancel_hours", "public_holidays", "region"]},
+            {
+                "fields": [
+                    "grid_minutes",
+                    "notice_hours",
+                    "horizon_days",
+                    "cancel_hours",
+                    "max_future_bookings",
+                    "public_holidays",
+                    "region",
+                ]
+            },
         ),
         (_("Travel"), {"fields": ["base", "speed_kmh", "free_km", "fee_per_km"]}),
         (_("Discounts for regulars"), {"fields": ["weekly_discount", "fortnightly_discount", "monthly_discount"]}),

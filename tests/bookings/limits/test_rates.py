@@ -192,3 +192,9 @@ def test_beat_forgets_the_counters_whose_window_has_ended(api, clock):
     app.tasks[settings.CELERY_BEAT_SCHEDULE["counters"]["task"]]()
 
     assert Counter.objects.count() == 2
+
+
+def test_counting_waits_for_no_disk(db):
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT relpersistence FROM pg_class WHERE relname = %s", [Counter._meta.db_table])
+        assert cursor.fetchone() == ("u",)
