@@ -1,6 +1,7 @@
 """Reads one message for everything that it gives. Each reader hides what it took, so a word counts once."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 
@@ -17,12 +18,12 @@ from agent.language.text import Span, blank
 from agent.language.when import When, read_when
 from agent.state import Ask, Goal, Memory
 from bookings.scheduling.answers import Answer
-from bookings.scheduling.catalogue import Catalogue, Service
+from bookings.scheduling.catalogue import Catalogue, QuestionType, Service
 
 _LINK = re.compile(r"https?://\S+|(?<![\w@.-])[\w-]{32}(?![\w@-])", re.ASCII)
 _TOKEN = re.compile(r"(?<![\w-])[\w-]{32}(?![\w-])", re.ASCII)
 _CODE = re.compile(r"(?<![0-9])(?<![0-9][ .-])[0-9](?:[ -]?[0-9]){5}(?![ .-]?[0-9])")
-_SMALL_TALK = {Intent.GREETING, Intent.THANKS, Intent.CORRECTION}
+_SMALL_TALK = {Intent.GREETING, Intent.THANKS, Intent.CORRECTION, Intent.SOMEONE_ELSE}
 _MONTH_FIRST = ("US",)
 _MOST_TOKENS = 3
 _LONGEST_STREET = 60
@@ -163,11 +164,21 @@ class _Reader:
         when = self._when(question, expected=False)
         rest = content_words(blank(question, when.spans), self.language)
         services = match_service(question, self.catalogue.public_services, language=self.language)
-        if services.sure and not self.draft.service:
+        if services.sure and services.spans and not self.draft.service:
             service = self.catalogue.service_by_key[services.keys[0]]
-            if services.spans and gives_a_size_or_option(rest, service, self.language):
+            if gives_a_size_or_option(rest, service, self.language) or self._says_no_more(question, services.spans, 0):
+                return True
+        if current := self.catalogue.service_by_key.get(self.draft.service):
+            choices = [each for each in current.questions if each.type is not QuestionType.YES_NO]
+            read = read_answers(question, choices, language=self.language, known=self.draft.answers)
+            if read.values and self._says_no_more(question, read.spans, 1):  # "Can you throw in the oven?"
                 return True
         return bool(when) and (bool(services.keys) or sum(not word.term.tags for word in rest) <= 1)
+
+    def _says_no_more(self, question: str, spans: Iterable[Span], spare_words: int) -> bool:
+        rest = content_words(blank(question, spans), self.language)
+        unknown = sum(word.key.isalpha() and not word.term.tags for word in rest)
+        return unknown <= spare_words and not any(word.term.has("informs") for word in rest)
 
     def _service(self) -> Service | None:
         """The service that the message is about. Once one is chosen, a passing word does not replace it."""
@@ -196,7 +207,9 @@ class _Reader:
 
     def _asks_for_another(self, match: ServiceMatch) -> bool:
         rest = content_words(blank(self.rest, match.spans), self.language)
-        stands_alone = not rest if self.asking is Ask.ANSWER else all(word.term.tags for word in rest)
+        stands_alone = all(word.term.tags for word in rest)
+        if self.asking is Ask.ANSWER:
+            stands_alone = all(word.is_common or word.key in ("un", "une") for word in rest)
         return stands_alone or self.reading.wants(Intent.CORRECTION, Intent.BOOK, Intent.ANOTHER, Intent.PRICE)
 
     def _answers(self, service: Service | None) -> None:
@@ -233,6 +246,8 @@ class _Reader:
         if reading.choice is None:
             reading.when = self._when(self.rest, expected=self.asking in (Ask.WHEN, Ask.CHOICE))
             self._hide(*reading.when.spans)
+            if self.asking is Ask.PHONE and reading.phone and not (reading.when.date or reading.when.weekdays):
+                reading.when = When()  # Hours given with a number say when to ring.
         else:
             self.rest = ""
 

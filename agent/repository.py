@@ -71,7 +71,7 @@ class BookingRepository(Protocol):
     ) -> BookingRecord:
         """Returns the first visit."""
 
-    def join_waitlist(self, actor: Actor, order: Order, wish: Wish, contact: Contact) -> None: ...
+    def join_waitlist(self, actor: Actor, order: Order, wish: Wish, contact: Contact, key: str) -> None: ...
 
     def bookings(self, references: Collection[str], proof: Proof | None) -> list[BookingRecord]:
         """Those named by their own reference or their series', and those that the proof covers, in order of time."""
@@ -137,7 +137,8 @@ class DjangoBookingRepository:
 
     def outcome(self, actor: Actor, key: str) -> BookingRecord | None:
         receipt = find_receipt(self.business_id, actor.channel, key)
-        if receipt is None:
+        # A place on the waitlist is no booking, and joining again under its key changes nothing.
+        if receipt is None or receipt.subject == "waitlist":
             return None
         if receipt.subject == "series":
             return get_series(self.business_id, receipt.reference).bookings[0]
@@ -159,8 +160,10 @@ class DjangoBookingRepository:
             idempotency_key=key,
         ).bookings[0]
 
-    def join_waitlist(self, actor: Actor, order: Order, wish: Wish, contact: Contact) -> None:
-        join_waitlist(business_id=self.business_id, actor=actor, order=order, wish=wish, contact=contact)
+    def join_waitlist(self, actor: Actor, order: Order, wish: Wish, contact: Contact, key: str) -> None:
+        join_waitlist(
+            business_id=self.business_id, actor=actor, order=order, wish=wish, contact=contact, idempotency_key=key
+        )
 
     def bookings(self, references: Collection[str], proof: Proof | None) -> list[BookingRecord]:
         if not references and proof is None:

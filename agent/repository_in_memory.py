@@ -38,7 +38,7 @@ class InMemoryBookingRepository:
 
     business: Catalogue
     stored: dict[str, BookingRecord] = field(default_factory=dict)
-    waitlist: list[tuple[Order, Wish, Contact]] = field(default_factory=list)
+    waitlist: dict[str, tuple[Order, Wish, Contact]] = field(default_factory=dict)
     codes: dict[str, tuple[str, str]] = field(default_factory=dict)
     recaps: list[str] = field(default_factory=list)
     _holds: dict[str, tuple[HoldRecord, Visit, Placement]] = field(default_factory=dict)
@@ -126,9 +126,9 @@ class InMemoryBookingRepository:
             self.release_hold(actor)
         return self._receipts[key]
 
-    def join_waitlist(self, actor: Actor, order: Order, wish: Wish, contact: Contact) -> None:
+    def join_waitlist(self, actor: Actor, order: Order, wish: Wish, contact: Contact, key: str) -> None:
         self._agreed(actor, order, Terms())
-        self.waitlist.append((order, wish, contact))
+        self.waitlist.setdefault(key, (order, wish, contact))
 
     def bookings(self, references: Collection[str], proof: Proof | None) -> list[BookingRecord]:
         proven = proof.customer_ids if proof else frozenset()

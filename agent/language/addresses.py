@@ -148,13 +148,15 @@ def _kind_last(text: str, terms: Terms, start: int) -> int | None:
 
 
 def _can_name_a_street(text: str, terms: Terms, index: int) -> bool:
-    term, previous, following = terms.at(index), terms.at(index - 1), terms.at(index + 1)
+    term, previous = terms.at(index), terms.at(index - 1)
     if _is_a_plain_word(term) or term.has("ordinal") or (term.text == "." and len(previous.text) <= 2):
         return True
     # An everyday word needs capitals to vouch for it: "Sunday Drive", "Lake of the Woods Dr".
     if term.text == "of":
         return text[previous.start : previous.end].istitle()
-    return following.has("kind_last") and text[term.start : following.end].istitle() and term.text.isalpha()
+    kinds = (kind for kind in terms[index + 1 : index + 4] if kind.has("kind_last"))
+    names = (text[term.start : kind.end] for kind in kinds)
+    return term.text.isalpha() and any(name.istitle() and name.replace(" ", "").isalpha() for name in names)
 
 
 def _from_unit(terms: Terms, start: int) -> int:

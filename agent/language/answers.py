@@ -7,7 +7,16 @@ from decimal import Decimal
 
 from agent.language.consent import read_yes_no
 from agent.language.grammar import read_terms
-from agent.language.phrases import Word, Words, content_words, find_phrase, is_negated, phrase_words, span_of
+from agent.language.phrases import (
+    Word,
+    Words,
+    content_words,
+    find_kinds,
+    find_phrase,
+    is_negated,
+    phrase_words,
+    span_of,
+)
 from agent.language.text import Span
 from bookings.scheduling.answers import Answer
 from bookings.scheduling.catalogue import Option, Question, QuestionType, Service
@@ -82,6 +91,8 @@ class _Reader:
         standing = [at for at in found if at not in denied]
         if not standing and (asked or corrects):
             bare = [at for at in numbers if at not in denied and self._is_bare(at)]
+            lowest, highest = question.bounds
+            bare = [at for at in bare if lowest <= numbers[at] <= highest] or bare
             # "Un" and "one" are mostly articles.
             standing = [at for at in bare if words[at].key.isdigit() or numbers[at] != 1] or bare
         if not standing and question.key in self.known and self._is_only_number(question):
@@ -112,7 +123,7 @@ class _Reader:
             is_adjective = start < len(self.words) and self.words[start].term.has("describes")
             if is_adjective and any(find_phrase(self.words[start + 1 : start + 1 + len(unit)], unit)):
                 return range(at, start + 1 + len(unit))
-            end = at - self._is_key(at - 1, ":")
+            end = at - (at > 0 and self.words[at - 1].term.has("equals"))
             before = self.words[max(end - len(unit), 0) : end]
             is_spoken_for = end > len(unit) and self.words[end - len(unit) - 1].term.number
             if any(find_phrase(before, unit)) and not is_spoken_for and self._ends_clause(at):
@@ -202,6 +213,13 @@ class _Reader:
             for phrase in self._phrases(option)
             for place in find_phrase(self.words, phrase)
         ]
+        if asked and not found:
+            found = [
+                (place, option.key)
+                for option in question.options
+                for phrase in self._phrases(option)
+                for place in find_kinds(self.words, phrase)
+            ]
         if not found:
             by_one_word = self._by_one_word(question)
             found = [(place, key) for place, key in by_one_word if asked or self._follows_with(place)]
@@ -228,8 +246,12 @@ class _Reader:
     def _by_one_word(self, question: Question) -> Iterator[tuple[range, str]]:
         """One word that only one option has is enough after "with", or once the options have been listed."""
         owners: dict[str, dict[str, Word]] = {}
+        ask = {word.key for word in phrase_words(localize(question.ask, self.language), self.language)}
         for option in question.options:
-            for word in (word for phrase in self._phrases(option) for word in phrase if not word.is_common):
+            # The question's own subject tells no option from another: "ménage", in "grand ménage".
+            shared = ask - {word.key for word in phrase_words(localize(option.name, self.language), self.language)}
+            words = (word for phrase in self._phrases(option) for word in phrase)
+            for word in (word for word in words if not word.is_common and word.key not in shared):
                 owners.setdefault(word.key, {})[option.key] = word
         for owner in owners.values():
             for key, word in owner.items() if len(owner) == 1 else ():

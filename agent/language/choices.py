@@ -76,6 +76,9 @@ def _ranks(terms: Terms, count: int, when: When) -> list[_Rank]:
             continue  # In "the second, the first I'm at work", the first is only the reason.
         ranks.append(_Rank(index, match.span, _is_refused(match), lead.has("correction")))
         floor = match.end
+    following = next((term for term in terms[floor:] if term.has("following")), None)
+    if following and ranks and all(rank.refused for rank in ranks) and ranks[-1].index + 1 < count:
+        ranks.append(_Rank(ranks[-1].index + 1, (following.start, following.end), refused=False, corrects=False))
     return ranks
 
 

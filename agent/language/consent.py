@@ -99,10 +99,10 @@ def read_yes_no(text: str, *, language: str, strict: bool = False) -> bool | Non
     """Read the answer to an ordinary question, leniently: "oui mon médecin me l'a faite", "pas encore".
 
     None when it says neither, or hesitates. Never use it for consent. With `strict`, having something else is not a
-    yes: "I have an x-ray".
+    yes ("I have an x-ray"), and neither is a promise ("yes, I'll get one").
     """
     terms = read_terms(text, "answers", language)
-    if terms.has("doubt"):
+    if terms.has("doubt") or (strict and terms.has("promised") and terms.has("yes", "having") and not terms.has("no")):
         return None
     if first := next((term for term in terms if term.has("yes", "no")), None):
         is_taken_back = first.has("yes") and terms.has("but") and terms.has("lacking")

@@ -13,10 +13,11 @@ from agent.language.text import Span, blank
 
 __all__ = ["Address", "Email", "Name", "Phone", "read_address", "read_email", "read_name", "read_phone"]
 
+# A run stops at a full stop or a time.
 _DIGIT_RUN = re.compile(
     r"""(?<![0-9@/])(?<![0-9]:) [+(]{0,2} [0-9]+
-    (?: (?:/[0-9]{2}){4}
-      | (?: (?!\.[ ]) [ \u00a0\u202f.()-]{1,3} [0-9]++ (?![:/@]|h\b|h[0-9]|[ap]m) )*  # Stops at a full stop or a time.
+    (?: (?:[/,][0-9]{2}){4} | /[0-9]{3}[/-][0-9]{4}
+      | (?: (?!\.[ ]) [ \u00a0\u202f.()\u2011\u2013-]{1,3} [0-9]++ (?![:/@]|h\b|h[0-9]|[ap]m) )*
     )""",
     re.VERBOSE,
 )

@@ -101,7 +101,8 @@ def read_intents(text: str, *, language: str) -> Intents:
             reasons.append(clause[0].strip(" .!"))
         # "I'll tell you tomorrow" asks for no day.
         noise += [(term.start, clause.end()) for term in own if term.has("hesitation") and term.has("defers")]
-    noise += [(term.start, term.end) for term in terms if term.has("not_a_time", "rebook", "goodbye", "greeting")]
+    idle = (term for term in terms if term.has("not_a_time", "rebook", "goodbye", "greeting"))
+    noise += [(term.start, term.end) for term in idle if not term.has("enough")]
     return Intents(
         found=frozenset(found),
         names_a_booking=_names_a_booking(terms),

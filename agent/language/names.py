@@ -38,7 +38,7 @@ def read_name(text: str, *, language: str, expected: bool = False) -> Name | Non
             if words and (sure or expected or _is_plausible(text, words, terms, term)):
                 found = _name(text, words, terms)
     if found is None and expected:
-        return _bare_name(text, terms, language)
+        return _in_capitals(text, terms, language) or _bare_name(text, terms, language)
     return found or _signature(text, terms, language) or _announcement(text, terms, language)
 
 
@@ -83,6 +83,18 @@ def _first_and_last(text: str, terms: Terms, language: str) -> Name | None:
         return None
     first, last = (_name(text, run, terms) for run in runs)
     return Name(f"{first.text} {last.text}", (min(first.span + last.span), max(first.span + last.span)))
+
+
+def _in_capitals(text: str, terms: Terms, language: str) -> Name | None:
+    """A full name that its capitals set apart from any lead-in: "that would be Amy Wu"."""
+    if terms.at(len(terms) - 1).text == "?" or terms.has("not", "with"):
+        return None
+    start = next((at for at in range(1, len(terms)) if _is_capitalised(text, terms[at]) and terms[at].text != "i"), 0)
+    lead = [term for term in terms[:start] if term.text[0].isalpha()]
+    if not lead or _is_capitalised(text, lead[-1]) or lead[-1].has("particle"):
+        return None
+    words = _words(text, terms, start, language, sure=True)
+    return _name(text, words, terms) if len(words) > 1 and _is_capitalised(text, terms[words[-1]]) else None
 
 
 def _bare_name(text: str, terms: Terms, language: str) -> Name | None:
@@ -133,6 +145,7 @@ def _can_be_in_a_name(text: str, terms: Terms, index: int, start: int, language:
     if term.has("particle"):
         following = terms.at(index + 1)
         leads_on = following.has("particle") or (following.text.isalpha() and not following.tags)
+        leads_on |= sure and index > start and following.has("also_a_name")
         return (leads_on and (index > start or capitalised or sure)) or (capitalised and index > start)
     if term.has("also_a_name"):
         return capitalised or sure
@@ -182,6 +195,7 @@ def _starts_contact_details(text: str, term: Term) -> bool:
 
 def _name(text: str, words: range, terms: Terms) -> Name:
     start, end = terms[words.start].start, terms[words.stop - 1].end
+    end += terms[words.stop - 1].has("suffix") and text[end : end + 1] == "."
     written = " ".join(text[start:end].split())
     if written.islower():
         particles = {terms[index].text for index in words[1:] if terms[index].has("particle")}

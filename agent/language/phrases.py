@@ -78,6 +78,12 @@ def find_phrase(words: Words, phrase: Words) -> Iterator[range]:
             yield range(start, start + len(phrase))
 
 
+def find_kinds(words: Words, known: Words) -> Iterator[range]:
+    """Where the message has another word for one of these, or a narrower one: a bungalow is a house."""
+    keys = {word.key for word in known}
+    return (range(at, at + 1) for at, word in enumerate(words) if word.term.tags.get("kind_of") in keys)
+
+
 def span_of(words: Words, found: range) -> Span:
     return words[found.start].term.start, words[found.stop - 1].term.end
 

@@ -9,6 +9,7 @@ from agent.language.phrases import (
     Word,
     Words,
     content_words,
+    find_kinds,
     find_phrase,
     is_negated,
     phrase_words,
@@ -82,10 +83,13 @@ def _findings(words: Words, service: Service, language: str) -> Iterator[tuple[r
         phrase = phrase_words(synonym, language)
         value = _HINT if all(map(_is_faint, phrase)) else _SYNONYM
         yield from ((found, value) for found in find_phrase(words, phrase))
+    own = [word for name in (*service.synonyms, *wordings(service.name)) for word in phrase_words(name, language)]
+    yield from ((found, _HINT) for found in find_kinds(words, own))
     for name in wordings(service.name):
         phrase = phrase_words(name, language)
         yield from ((found, _WHOLE_NAME) for found in find_phrase(words, phrase))
-        for known in phrase:
+        # Any visit is an "appointment", whichever service has the word in its name.
+        for known in (word for word in phrase if not word.term.has("generic")):
             # In "nettoyage de canapé" the first word is a kind of work, and the last says which.
             is_kind = known is phrase[0] and re.match(r"\w+ (de|du|des|d'|of)\b", fold(name))
             value = _HINT if known.key in _STAGES else _FAINT if _is_faint(known) else _PART_OF_NAME

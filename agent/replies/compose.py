@@ -3,6 +3,7 @@
 from django.utils.translation import gettext as _
 
 from agent.exchange import Reply
+from agent.language.intents import TOPICS
 from agent.state import Ask
 from agent.turn import Turn
 from bookings import wording
@@ -31,7 +32,8 @@ def compose(turn: Turn) -> Reply:
     sentences.insert(len(sentences) if turn.before.asking is Ask.CODE else 0, understood)
     opening = " ".join(filter(None, sentences))
     blocks = [opening, *(fact for fact in turn.facts if "\n" in fact), prompt.text]
-    is_short = len(opening) < 120 and not any("\n" in fact for fact in turn.facts)
+    answers_a_question = turn.reading.enquiry or turn.reading.wants(*TOPICS)
+    is_short = len(opening) < 120 and not answers_a_question and not any("\n" in fact for fact in turn.facts)
     buttons = {button.action: button for button in (*prompt.buttons, *turn.extra_buttons)}
     expects = f"answer:{memory.question}" if memory.asking is Ask.ANSWER else _EXPECTS.get(memory.asking, memory.asking)
     return Reply(

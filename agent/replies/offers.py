@@ -38,7 +38,7 @@ def lead(catalogue: Catalogue, when: When, starts: Sequence[datetime], today: da
     if first_day and first_day > today + timedelta(days=catalogue.policy.horizon_days):
         return explain(catalogue, Rule.HORIZON)
     if any(when.allows(start) for start in starts):
-        if when.date and all(start.date() != when.date for start in starts):
+        if when.date and all(start.date() > when.date for start in starts):
             return _("Nothing fits on %(day)s, so I looked further ahead.") % {"day": wording.day(catalogue, when.date)}
         return ""
     if any(replace(when, time=None, earliest=None, latest=None).allows(start) for start in starts):

@@ -72,7 +72,7 @@ def _carry_out(turn: Turn, agreed: ReadBack) -> BookingRecord | None:
     if agreed.start:
         return repository.book(actor, agreed.order, agreed.start, agreed.contact, terms, key)
     assert agreed.wish is not None
-    repository.join_waitlist(actor, agreed.order, agreed.wish, agreed.contact)
+    repository.join_waitlist(actor, agreed.order, agreed.wish, agreed.contact, key)
     return None
 
 

@@ -22,7 +22,7 @@ def hand_over(turn: Turn, reason: Literal["asked", "complaint"]) -> str:
 
 @tool
 def refuse_recording(turn: Turn) -> str:
-    """Call when someone on a phone call does not want it recorded."""
+    """Call when someone on a phone call does not want it recorded. Example: "please don't record this"."""
     if turn.incoming.channel is not Channel.CALL:
         raise Refusal("not_a_call", "This is not a phone call. Go on without this call.")
     # The call's adapter finds this step in the turn's trace.

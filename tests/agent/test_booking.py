@@ -178,7 +178,7 @@ def test_the_waitlist_is_offered_when_nothing_fits_and_needs_a_yes():
     assert chat.say("yes", *DETAILS).expects == "confirmation"
     assert not chat.repository.waitlist
     chat.say("yes")
-    ((order, wish, contact),) = chat.repository.waitlist
+    ((order, wish, contact),) = chat.repository.waitlist.values()
     assert (order.service, wish.last_day.day, contact.name) == ("visit", 2, "Ana Diaz")
 
 
@@ -226,6 +226,7 @@ def test_a_customer_without_a_phone_gives_an_email_address_instead():
     ]
 
 
-def test_a_caller_is_asked_for_neither_number_nor_email():
-    chat = Chat("tilleuls", channel=Channel.CALL, sender="+33199001122")
-    assert chat.say("ostéo jeudi", "le premier", "Léa Roy").expects == "confirmation"
+@pytest.mark.parametrize(("sender", "expects"), [("+33612345678", "confirmation"), ("+33199001122", "phone")])
+def test_only_a_caller_on_a_landline_is_asked_for_a_number(sender, expects):
+    chat = Chat("tilleuls", channel=Channel.CALL, sender=sender)
+    assert chat.say("ostéo jeudi", "le premier", "Léa Roy").expects == expects

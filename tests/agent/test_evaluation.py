@@ -13,7 +13,12 @@ from tests.agent.chatting import Chat
 pytestmark = pytest.mark.usefixtures("clock")
 
 SCENARIOS = [json.loads(line) for line in REFERENCE_SET.read_text("utf-8").splitlines()]
-FILES = {"garage-perrin": "garage.toml", "millbrook-vets": "vet.toml", "coiffure-nomade": "hair.toml"}
+FILES = {
+    "garage-perrin": "garage.toml",
+    "millbrook-vets": "vet.toml",
+    "coiffure-nomade": "hair.toml",
+    "ramonage-vidal": "sweep.toml",
+}
 
 
 def evaluate(tmp_path, scenarios, *options):

@@ -7,10 +7,12 @@ import pytest
 
 from agent.repository import DjangoBookingRepository
 from bookings.errors import Invalid, NotBookable, NotFound, PriceChanged, SeriesClash, SlotTaken, TermsChanged
+from bookings.models import WaitlistEntry
 from bookings.orders import Move, Order, Terms
 from bookings.queries.series import Schedule
 from bookings.scheduling.recurrence import Recurrence
 from bookings.scheduling.wishes import Wish
+from bookings.tenancy import scope
 from tests import cast
 from tests.agent.chatting import calendar
 
@@ -110,3 +112,12 @@ def test_a_booking_is_reached_by_its_token_or_its_contact_only(repository):
 def test_a_passage_is_the_businesss_own_text_or_none(repository):
     assert repository.find_passage("où puis-je me garer ?", "fr").text.startswith("Un parking gratuit")
     assert repository.find_passage("vendez-vous des fusées ?", "fr") is None
+
+
+def test_joining_the_waitlist_again_with_one_key_adds_nothing(clinic):
+    repository = DjangoBookingRepository(clinic.id)
+    for _ in range(2):
+        assert repository.outcome(ME, "key") is None
+        repository.join_waitlist(ME, cast.OSTEO, THURSDAY_AT_THREE, cast.ALICE, "key")
+    with scope(clinic.id):
+        assert WaitlistEntry.objects.count() == 1

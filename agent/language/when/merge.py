@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import date, time
+from itertools import islice, takewhile
 
 from agent.language.grammar import Terms
 from agent.language.when import dates
@@ -9,6 +10,7 @@ from agent.language.when.dates import DAY
 from agent.language.when.values import LAST_MINUTE, Clock, Days, Hours, Mention, Other, Shift, When
 
 _PREFERENCE = ("correction", "proposal", "request", "so")
+_ENGAGEMENT_REACH = 3
 _LONGEST_EXCLUSION = DAY * 366
 
 
@@ -37,7 +39,7 @@ def _preferred(mentions: list[Mention], terms: Terms) -> list[Mention]:
     asked_for = False
     is_a_move = terms.has("move")
     floor = 0
-    for mention in mentions:
+    for mention in [each for each in mentions if not _is_an_engagement(each, terms)] or mentions:
         gap = Terms(terms[floor : mention.start])
         asks = gap.has(*_PREFERENCE) or terms.at(mention.end).has("suits", "instead") or (is_a_move and gap.has("to"))
         is_a_list = gap.has("or") or (len(gap) <= 3 and all(t.has("and", "stop", "slash", "the", "on") for t in gap))
@@ -48,6 +50,15 @@ def _preferred(mentions: list[Mention], terms: Terms) -> list[Mention]:
             kept, asked_for = [mention], asks
         floor = mention.end
     return kept
+
+
+def _is_an_engagement(mention: Mention, terms: Terms) -> bool:
+    """True of "lundi j'ai les enfants" and "I have a lunch on Monday", which say why another day is wanted."""
+    if terms.at(mention.end).has("or", "and"):
+        return False
+    lead = takewhile(lambda term: not term.has("stop", "or", "and", "but", *_PREFERENCE), terms[: mention.start][::-1])
+    is_led = any(term.has("engaged") for term in islice(lead, _ENGAGEMENT_REACH))
+    return is_led or terms.at(mention.end).has("engaged")
 
 
 def _with_days(when: When, wanted: list[Mention], terms: Terms, today: date) -> When:

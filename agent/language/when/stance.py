@@ -34,7 +34,7 @@ def weigh(mentions: list[Mention], terms: Terms) -> list[Mention]:
 def _groups(mentions: list[Mention], terms: Terms) -> list[list[Mention]]:
     runs: list[list[Mention]] = []
     for mention in mentions:
-        if runs and all(term.has("and", "or", *_GLUE) for term in terms[runs[-1][-1].end : mention.start]):
+        if runs and all(term.has("and", "or", "slash", *_GLUE) for term in terms[runs[-1][-1].end : mention.start]):
             runs[-1].append(mention)
         else:
             runs.append([mention])
