@@ -118,4 +118,4 @@ def _refresh_when_due(work: Work) -> None:
         refresh(business_id=work.business_id, actor=WORKER, calendar_id=work.subject_id or 0)
 
 
-REFRESH = Subscriber(name="calendars.refresh", handle=_refresh_when_due, longest_wait=FETCH_EVERY)
+REFRESH = Subscriber(name="calendars.refresh", handle=_refresh_when_due, longest_wait=FETCH_EVERY, slow=True)

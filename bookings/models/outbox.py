@@ -29,12 +29,18 @@ class Event(TenantModel):
 class Job(models.Model):
     """Work owed to one subscriber; deleted once done. Global, so that one query finds what is due."""
 
+    class Lane(models.TextChoices):
+        QUICK = "quick"
+        SLOW = "slow"
+
     business = models.ForeignKey(Business, models.CASCADE, related_name="+")
     subscriber = models.CharField(max_length=64)
     event = models.ForeignKey(Event, models.CASCADE, null=True, related_name="+")
     subject_id = models.BigIntegerField(null=True)
     # A claim pushes this forward by the lease, so the job of a dead worker falls due again by itself.
     due_at = models.DateTimeField()
+    # Where it queues once it is due. Empty while it waits for its time, or runs.
+    lane = models.CharField(max_length=8, choices=Lane, blank=True, default="", db_default="")
     # What a timer was set for. Setting the same one twice adds nothing.
     timer_at = models.DateTimeField(null=True)
     attempts = models.PositiveIntegerField(default=0)
@@ -42,7 +48,10 @@ class Job(models.Model):
     gave_up_at = models.DateTimeField(null=True)
 
     class Meta:
-        indexes = [models.Index(fields=["due_at", "id"], name="job_by_due_time", condition=Q(gave_up_at=None))]
+        indexes = [
+            models.Index(fields=["due_at"], name="job_waiting", condition=Q(lane="", gave_up_at=None)),
+            models.Index(fields=["lane", "business", "due_at", "id"], name="job_queued", condition=~Q(lane="")),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["business", "subscriber", "subject_id", "timer_at"],

@@ -47,7 +47,12 @@ class WebhookDelivery(TenantModel):
     tries = models.JSONField(default=list)
 
     class Meta:
-        indexes = [models.Index(fields=["webhook", "due_at"], name="delivery_due", condition=Q(status="pending"))]
+        indexes = [
+            models.Index(fields=["webhook", "due_at"], name="delivery_due", condition=Q(status="pending")),
+            # Without these two, each request would read the endpoint's whole log.
+            models.Index(fields=["webhook", "event"], name="delivery_next", condition=Q(status="pending")),
+            models.Index(fields=["webhook", "due_at"], name="delivery_settled", condition=~Q(status="pending")),
+        ]
         constraints = [models.UniqueConstraint(fields=["webhook", "event"], name="delivery_once")]
 
     def __str__(self) -> str:

@@ -15,8 +15,9 @@ def emit(kind: str, subject_id: int | None, actor: Actor, **data: object) -> Eve
     event = Event.objects.create(
         kind=kind, subject_id=subject_id, actor_kind=actor.kind, actor_id=actor.id, channel=actor.channel, data=data
     )
+    about = {"business_id": event.business_id, "event": event, "subject_id": subject_id, "due_at": event.at}
     Job.objects.bulk_create(
-        Job(business_id=event.business_id, subscriber=name, event=event, subject_id=subject_id, due_at=event.at)
+        Job(subscriber=name, lane=subscriber.lane, **about)
         for name, subscriber in SUBSCRIBERS.items()
         if subscriber.wants(event)
     )

@@ -1,66 +1,54 @@
-"""Claims due jobs one at a time and runs them."""
+"""Runs a claimed job, and settles it: done, to be tried again, or given up."""
 
 import logging
 import math
-import time
-from datetime import timedelta
 
+from django.db import connection
 from django.utils import timezone
 
 from bookings.models import Event, Job
 from bookings.tenancy import scope
 
-from .subscribers import SUBSCRIBERS, Subscriber, Work
+from .claims import LEASE, claim, queue_due_jobs
+from .subscribers import SUBSCRIBERS, Work
 
-# Longer than any handler's own time limits.
-LEASE = timedelta(seconds=90)
-
-# Only subscribers that this process knows: during an upgrade, a newer one's jobs wait for a newer worker.
-_CLAIM = """
-    UPDATE bookings_job SET due_at = %(lease_ends)s, attempts = attempts + 1
-    WHERE id = (
-        SELECT id FROM bookings_job
-        WHERE due_at <= %(now)s AND gave_up_at IS NULL AND subscriber = ANY(%(subscribers)s)
-        ORDER BY due_at, id LIMIT 1 FOR UPDATE SKIP LOCKED)
-    RETURNING *
-"""
+__all__ = ["LEASE", "run", "run_due_jobs"]
 
 logger = logging.getLogger(__name__)
 
 
-def run_due_jobs(*, seconds: float = math.inf, only: str = "") -> int:
-    """Runs jobs, all or `only` one subscriber's, until none is due or the time is up. Returns how many."""
-    deadline, count = time.monotonic() + seconds, 0
-    while time.monotonic() < deadline and (job := _claim([only] if only else list(SUBSCRIBERS))):
-        _run(job, SUBSCRIBERS[job.subscriber])
-        count += 1
-    return count
+def run_due_jobs(*, only: str = "") -> int:
+    """Runs jobs on this thread, all or `only` one subscriber's, until none is due. Returns how many."""
+    lanes, count = [SUBSCRIBERS[only].lane] if only else list(Job.Lane), 0
+    queue_due_jobs()
+    while True:
+        if job := next(filter(None, (claim(lane, only=only) for lane in lanes)), None):
+            run(job)
+            count += 1
+        elif not queue_due_jobs():
+            return count
 
 
-def _claim(subscribers: list[str]) -> Job | None:
-    now = timezone.now()
-    claimed = Job.objects.raw(_CLAIM, {"now": now, "lease_ends": now + LEASE, "subscribers": subscribers})
-    return next(iter(claimed), None)
-
-
-def _run(job: Job, subscriber: Subscriber) -> None:
-    event = None
+def run(job: Job) -> None:
+    subscriber, event = SUBSCRIBERS[job.subscriber], None
     if job.event_id:
         with scope(job.business_id):
             event = Event.objects.get(pk=job.event_id)
     work = Work(job.business_id, event, job.subject_id, job.attempts)
-    # If the lease ran out and another worker claimed the job, it is theirs now.
-    ours = Job.objects.filter(pk=job.pk, attempts=job.attempts)
+    # If the lease ran out and another worker claimed the job, it is theirs now: hence `attempts` below.
     try:
         subscriber.handle(work)
     except Exception as error:
         logger.exception("Job %s failed on attempt %d", job, job.attempts)
+        ours = Job.objects.filter(pk=job.pk, attempts=job.attempts)
         now, cause = timezone.now(), type(error).__name__
         if job.attempts < (subscriber.most_attempts or math.inf):
-            ours.update(last_error=cause, due_at=now + subscriber.wait_after(job.attempts))
+            ours.update(lane="", last_error=cause, due_at=now + subscriber.wait_after(job.attempts))
             return
         if subscriber.on_giving_up:
             subscriber.on_giving_up(work)
-        ours.update(last_error=cause, gave_up_at=now)
+        ours.update(lane="", last_error=cause, due_at=now, gave_up_at=now)
     else:
-        ours.delete()
+        # The ORM would spend three round trips on it, for every job.
+        with connection.cursor() as cursor:
+            cursor.execute("DELETE FROM bookings_job WHERE id = %s AND attempts = %s", [job.pk, job.attempts])

@@ -4,8 +4,9 @@ import logging
 import threading
 import time
 
-from .tasks import sweep
+from celery import current_app
 
+SWEEP = "bookings.outbox.sweep"
 PAUSE_SECONDS = 0.5
 
 logger = logging.getLogger(__name__)
@@ -30,7 +31,7 @@ class _Nudger:
         while self.wanted.wait():
             self.wanted.clear()
             try:
-                sweep.apply_async(retry=False, expires=30)
+                current_app.send_task(SWEEP, retry=False, expires=30, ignore_result=True)
             except Exception as error:
                 logger.warning(
                     "The broker did not take a nudge (%s); jobs wait for the next sweep", type(error).__name__

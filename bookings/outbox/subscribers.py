@@ -2,7 +2,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 
-from bookings.models import Event
+from bookings.models import Event, Job
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Subscriber:
     """`handle` runs outside any transaction, at least once, and is tried again if it raises.
 
     Jobs store `name`, so it must outlive a release. `wants` runs inside the writer's transaction and makes no query.
+    `slow` is for work that may take seconds, or waits for a model or for a server that a business has chosen.
     """
 
     name: str
@@ -32,6 +33,11 @@ class Subscriber:
     most_attempts: int | None = None
     longest_wait: timedelta = timedelta(minutes=1)
     on_giving_up: Callable[[Work], None] | None = None
+    slow: bool = False
+
+    @property
+    def lane(self) -> Job.Lane:
+        return Job.Lane.SLOW if self.slow else Job.Lane.QUICK
 
     def wait_after(self, attempt: int) -> timedelta:
         return min(timedelta(seconds=5 << min(attempt - 1, 20)), self.longest_wait)

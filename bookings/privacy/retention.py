@@ -149,7 +149,7 @@ def _apply(work: Work) -> None:
         set_timer(RETENTION.name, timezone.now() if removed else tonight)
 
 
-RETENTION = Subscriber(name="retention", handle=_apply, longest_wait=timedelta(hours=1))
+RETENTION = Subscriber(name="retention", handle=_apply, longest_wait=timedelta(hours=1), slow=True)
 
 add_keepings(
     Keeping("customers", _("Customers, after their last visit"), None, _erase_idle_customers, fewest_days=90),

@@ -81,4 +81,6 @@ def _moves_the_timer(event: Event) -> bool:
     return event.kind == CHANGED or (event.kind == "business.changed" and "time_zone" in event.data.get("fields", ()))
 
 
-ISSUING = Subscriber(name="reports", handle=_issue_due, wants=_moves_the_timer, longest_wait=timedelta(minutes=10))
+ISSUING = Subscriber(
+    name="reports", handle=_issue_due, wants=_moves_the_timer, longest_wait=timedelta(minutes=10), slow=True
+)

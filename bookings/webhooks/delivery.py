@@ -124,4 +124,4 @@ def _settle(webhook: Webhook, delivery: WebhookDelivery, outcome: Outcome) -> No
 
 
 FAN_OUT = Subscriber(name="webhooks.fan_out", handle=_fan_out, wants=lambda event: event.kind in KINDS)
-SENDING = Subscriber(name="webhooks.sending", handle=_send_next)
+SENDING = Subscriber(name="webhooks.sending", handle=_send_next, slow=True)

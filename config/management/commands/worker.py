@@ -2,9 +2,11 @@ import os
 import warnings
 from typing import Any
 
+from celery import signals
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 
+from bookings.outbox.lanes import QUICK_THREADS, lanes
 from config import queue
 from config.celery import app
 from config.database import disconnect, schema_locked
@@ -14,7 +16,9 @@ class Command(BaseCommand):
     help = "Run a Celery worker alone."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--threads", type=int, default=4, help="jobs at a time; default: 4")
+        parser.add_argument(
+            "--threads", type=int, default=QUICK_THREADS, help="quick jobs at a time; default: %(default)s"
+        )
         parser.add_argument("--nice", type=int, default=0, help="how far to yield the processor, up to 19; default: 0")
 
     def handle(self, *args: Any, threads: int, nice: int, **options: Any) -> None:
@@ -37,6 +41,10 @@ class Command(BaseCommand):
             without_mingle=True,
             without_heartbeat=True,
         )
+        lanes.fit_to(threads)
+        signals.worker_shutting_down.connect(lambda **details: lanes.stop(), weak=False)
         worker.start()
+        lanes.stop()
+        lanes.join()
         if worker.exitcode:
             raise CommandError("The worker stopped on an error.")
