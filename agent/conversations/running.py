@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 
 from agent.exchange import Incoming, Reply, Trace
-from agent.graph import Graph, build_graph, run_turn
+from agent.graph import build_graph, run_turn
 from agent.models import Conversation
 from agent.planners.model import model_for
 from agent.repository import DjangoBookingRepository
@@ -25,15 +24,6 @@ class Outcome:
 def run_graph(conversation: Conversation, incoming: Incoming) -> Outcome:
     business_id = conversation.business_id
     saver = TurnSaver(business_id)
-    if llm := model_for(business_id):
-        graph = build_graph(llm, repository=DjangoBookingRepository(business_id), checkpointer=saver)
-    else:
-        graph = _rules_graph(business_id).copy({"checkpointer": saver})
+    graph = build_graph(model_for(business_id), repository=DjangoBookingRepository(business_id), checkpointer=saver)
     reply, trace = run_turn(graph, incoming, conversation.thread_id, conversation.checkpoint_id)
     return Outcome(reply, trace, saver.flush)
-
-
-@lru_cache(maxsize=256)
-def _rules_graph(business_id: int) -> Graph:
-    """Compiling takes longer than a turn."""
-    return build_graph(repository=DjangoBookingRepository(business_id), checkpointer=None)

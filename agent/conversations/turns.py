@@ -1,8 +1,10 @@
 """One turn, on any channel: store the message, take the lease, run the graph, then store the reply with its state."""
 
 import time
-from contextlib import suppress
-from datetime import timedelta
+from contextlib import AbstractContextManager, suppress
+from datetime import datetime, timedelta
+from functools import cache
+from importlib import import_module
 from typing import TYPE_CHECKING
 from uuid import UUID, uuid4
 
@@ -14,12 +16,14 @@ from django.utils.translation import gettext as _
 
 from agent.exchange import HandOver, HandOverReason, Incoming, Reply, Trace
 from agent.language.intents import Intent, read_intents
+from agent.llm.waiting import WaitingRoom, give_the_connection_back
 from agent.models import Conversation, Message
 from agent.replies.practical import emergency
 from bookings.actors import Actor, ActorKind, Channel
 from bookings.contacts import plain_text
 from bookings.errors import IdempotencyMismatch, Invalid
 from bookings.outbox import emit
+from bookings.outbox.leases import renewing
 from bookings.queries.catalogue import catalogue_of
 from bookings.tenancy import scope
 
@@ -33,7 +37,8 @@ if TYPE_CHECKING:
 PATIENCE = timedelta(seconds=5)
 # After so many messages a person takes over, and after twice as many no more are accepted.
 MOST_MESSAGES = 200
-_POLL_SECONDS = 0.05
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.05, 0.5
+_WAITING = WaitingRoom()
 
 turn_finished = Signal()
 """Sent with `conversation`, `message`, `reply` (rows) and `trace`, inside the transaction that stores the reply."""
@@ -59,6 +64,7 @@ def receive(business_id: int, conversation_id: UUID, *, text: str = "", action: 
 def answer(business_id: int, conversation_id: UUID, message_id: int) -> TurnRecord:
     """Waits a little for earlier messages, then raises `ConversationBusy`. Safe to call again."""
     deadline = time.monotonic() + PATIENCE.total_seconds()
+    pause = _FIRST_PAUSE_SECONDS
     while True:
         with scope(business_id):
             conversation = find_conversation(conversation_id, lock=True)
@@ -70,7 +76,10 @@ def answer(business_id: int, conversation_id: UUID, message_id: int) -> TurnReco
             return _run(conversation, message)
         if time.monotonic() >= deadline:
             raise ConversationBusy
-        time.sleep(_POLL_SECONDS)
+        with _WAITING.seat(among=settings.AGENT_WAITING_MESSAGES, otherwise=ConversationBusy()):
+            give_the_connection_back()
+            time.sleep(pause)
+        pause = min(pause * 1.5, _LONGEST_PAUSE_SECONDS)
 
 
 def _store(conversation: Conversation, text: str, action: str, client_id: str) -> Message:
@@ -120,10 +129,29 @@ def _take_lease(conversation: Conversation, message: Message) -> bool:
     waiting = conversation.messages.filter(author=Message.Author.CUSTOMER, answered=False, waits_until__gt=now)
     if waiting.filter(pk__lt=message.pk).exists():
         return False
-    conversation.lease = uuid4()
-    conversation.lease_ends_at = now + timedelta(seconds=settings.AGENT_LEASE_SECONDS)
+    conversation.lease, conversation.lease_ends_at = uuid4(), _end_of_a_lease()
     conversation.save(update_fields=["lease", "lease_ends_at"])
     return True
+
+
+def _end_of_a_lease() -> datetime:
+    return timezone.now() + timedelta(seconds=settings.AGENT_LEASE_SECONDS)
+
+
+def _lease_kept(conversation: Conversation) -> AbstractContextManager[None]:
+    def renew() -> None:
+        with scope(conversation.business_id):
+            ours = Conversation.objects.filter(pk=conversation.pk, lease=conversation.lease)
+            ours.exclude(lease_ends_at=None).update(lease_ends_at=_end_of_a_lease())
+
+    return renewing(renew, every=settings.AGENT_LEASE_SECONDS / 3, at_most=settings.MODEL_TURN_SECONDS + 60)
+
+
+@cache
+def _load_langgraph() -> None:
+    """It takes seconds, during which a new process's first chats must not hold the pool's connections."""
+    give_the_connection_back()
+    import_module(".running", __package__)
 
 
 def _run(conversation: Conversation, message: Message) -> TurnRecord:
@@ -131,8 +159,6 @@ def _run(conversation: Conversation, message: Message) -> TurnRecord:
     try:
         if conversation.handed_off:
             return _finish(conversation, message, None)
-        from .running import run_graph  # LangGraph takes seconds to import.
-
         incoming = Incoming(
             text="" if message.action else message.text,
             action=message.action,
@@ -142,7 +168,11 @@ def _run(conversation: Conversation, message: Message) -> TurnRecord:
             sender=conversation.sender,
             in_turn=conversation.prompt_id is not None and message.follows_id == conversation.prompt_id,
         )
-        return _finish(conversation, message, run_graph(conversation, incoming))
+        with _lease_kept(conversation):
+            _load_langgraph()
+            from .running import run_graph
+
+            return _finish(conversation, message, run_graph(conversation, incoming))
     except BaseException:
         # If the database is away too, the lease runs out by itself.
         with suppress(DatabaseError, InterfaceError), scope(conversation.business_id):

@@ -12,7 +12,6 @@ from typing import Any
 
 import openai
 from django.conf import settings
-from django.db import connection
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.messages.ai import UsageMetadata
 from langchain_core.outputs import ChatResult
@@ -24,12 +23,15 @@ from bookings.tenancy import in_scope
 
 from .budget import allowance_of, spend
 from .errors import Cause, ModelFailed
+from .waiting import WaitingRoom, give_the_connection_back
 
 FIRST_PAUSE_SECONDS = 0.25
 _WORTH_A_RETRY = {Cause.TIMEOUT, Cause.RATE_LIMITED, Cause.UNREACHABLE, Cause.SERVER_ERROR}
 # For a call that reports no usage. A real count would download a tokenizer.
 _CHARACTERS_A_TOKEN = 4
 _MOST_TOKENS = 10_000_000
+_CALLS = WaitingRoom()
+_BUILDING = threading.Lock()
 
 logger = logging.getLogger(__name__)
 
@@ -53,6 +55,10 @@ class BoundedChat(ChatOpenAI):
             raise RuntimeError("A model is never called inside a transaction.")
         request = partial(super()._generate, messages, stop, **kwargs)
         prompt_size = sum(len(each.text) for each in messages) + len(json.dumps(kwargs.get("tools", "")))
+        with _CALLS.seat(among=settings.MODEL_CALLS_AT_ONCE, otherwise=ModelFailed(Cause.BUSY)):
+            return self._call(request, prompt_size)
+
+    def _call(self, request: Callable[..., ChatResult], prompt_size: int) -> ChatResult:
         attempt = 0
         while True:
             seconds = self._time_for_a_call()
@@ -72,7 +78,7 @@ class BoundedChat(ChatOpenAI):
         left = self.deadline - time.monotonic()
         if left <= 0:
             raise ModelFailed(Cause.TIMEOUT)
-        _give_the_connection_back()
+        give_the_connection_back()
         return float(min(left, settings.MODEL_CALL_SECONDS))
 
     def _pause_or_give_up(self, error: Exception, attempt: int, prompt_size: int) -> None:
@@ -90,7 +96,7 @@ class BoundedChat(ChatOpenAI):
             or time.monotonic() + pause >= self.deadline
         ):
             raise ModelFailed(cause) from None
-        _give_the_connection_back()
+        give_the_connection_back()
         time.sleep(pause)
 
     def _charge(self, input_tokens: int, output_tokens: int) -> None:
@@ -99,7 +105,9 @@ class BoundedChat(ChatOpenAI):
 
 
 def bounded_model(seconds: float, account: Account | None) -> BoundedChat:
-    shared = _shared(settings.CRENEAU_MODEL, settings.MODEL_URL, settings.MODEL_KEY, settings.MODEL_REPLY_TOKENS)
+    # Otherwise the chats that a new process meets together would each build a client, and load its certificates.
+    with _BUILDING:
+        shared = _shared(settings.CRENEAU_MODEL, settings.MODEL_URL, settings.MODEL_KEY, settings.MODEL_REPLY_TOKENS)
     return shared.model_copy(update={"deadline": time.monotonic() + seconds, "account": account})
 
 
@@ -117,12 +125,6 @@ def _shared(name: str, url: str, key: str, reply_tokens: int) -> BoundedChat:
         use_responses_api=False,
         disable_streaming=True,
     )
-
-
-def _give_the_connection_back() -> None:
-    """So that a slow model cannot empty the pool. `creneau eval` keeps its own, for a transaction that it undoes."""
-    if not connection.in_atomic_block:
-        connection.close()
 
 
 def _within(seconds: float, request: Callable[[], ChatResult]) -> ChatResult:

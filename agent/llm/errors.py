@@ -9,6 +9,7 @@ class Cause(StrEnum):
     REFUSED = "refused"
     BAD_REPLY = "bad_reply"
     BUDGET_SPENT = "budget_spent"
+    BUSY = "busy"
 
 
 class ModelFailed(Exception):

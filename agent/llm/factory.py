@@ -6,6 +6,7 @@ from agent.models import ModelUse
 from agent.traces.langsmith import configure_langsmith
 
 from .budget import allowance_of
+from .waiting import give_the_connection_back
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -25,6 +26,7 @@ def model_for(business_id: int, purpose: Purpose, *, seconds: float | None = Non
     allowance = allowance_of(business_id)
     if not allowance.enabled or allowance.is_spent:
         return None
+    give_the_connection_back()
     from .client import Account, bounded_model  # langchain-openai takes seconds to import.
 
     return bounded_model(seconds or settings.MODEL_TURN_SECONDS, Account(business_id, purpose))

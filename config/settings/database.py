@@ -40,7 +40,7 @@ DATABASES: dict[str, dict[str, Any]] = {
             **_database.get("OPTIONS", {}),
             "pool": {
                 "min_size": 1,
-                # More than a process has threads, so `timeout` runs out only when the server is away.
+                # Further threads queue before the pool, so `timeout` runs out only when the server is away.
                 "max_size": 20,
                 "timeout": 3,
                 "max_idle": 60,

@@ -10,6 +10,8 @@ from config.handler import Handler
 from config.local import ports
 from config.local.supervisor import STOP_SECONDS
 
+_THREADS_FOR_PAGES = 16
+
 
 class Command(BaseCommand):
     help = "Run the web server alone."
@@ -24,14 +26,19 @@ class Command(BaseCommand):
         _Gunicorn(f"[{host}]:{port}" if ":" in host else f"{host}:{port}", workers).run()
 
 
+def _threads() -> int:
+    """Chats that wait have threads on top, so they cannot take the pages'. A thread starts only when it is needed."""
+    for_the_model = settings.MODEL_CALLS_AT_ONCE if settings.CRENEAU_MODEL else 0
+    return _THREADS_FOR_PAGES + settings.AGENT_WAITING_MESSAGES + for_the_model
+
+
 class _Gunicorn(BaseApplication):  # type: ignore[misc]
     def __init__(self, address: str, workers: int) -> None:
         self._options = {
             "bind": address,
             "workers": workers,
             "worker_class": "gthread",
-            # Threads serve to wait, for the database or a model. Each may need one of the pool's connections.
-            "threads": 16,
+            "threads": _threads(),
             # The workers share the loaded code, and one that dies is replaced at once.
             "preload_app": True,
             "graceful_timeout": STOP_SECONDS - 2,

@@ -17,10 +17,10 @@ def read(monkeypatch):
     return read
 
 
-def test_the_lease_outlasts_a_slow_model_s_turn(read):
+def test_a_turn_s_limit_follows_a_slow_model_s(read):
     slow = read(CRENEAU_MODEL="local", CRENEAU_MODEL_CALL_SECONDS="600")
 
-    assert slow["AGENT_LEASE_SECONDS"] > slow["MODEL_TURN_SECONDS"] == 900
+    assert slow["MODEL_TURN_SECONDS"] == 900
 
 
 def test_a_bad_value_is_refused_by_name(read):
