@@ -19,7 +19,8 @@ def mark_handed_off(conversation: Conversation, hand_over: HandOver, actor: Acto
     """The caller has locked the row, and saves it."""
     conversation.handed_off_at, conversation.prompt_id = timezone.now(), None
     conversation.hand_over_reason, conversation.summary = hand_over.reason, hand_over.summary
-    emit("conversation.handed_off", conversation.pk, actor, reason=hand_over.reason)
+    reference = str(conversation.public_id)
+    emit("conversation.handed_off", conversation.pk, actor, reason=hand_over.reason, reference=reference)
 
 
 def reply_as_staff(*, business_id: int, actor: Actor, conversation_id: UUID, text: str) -> MessageRecord:

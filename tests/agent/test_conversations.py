@@ -137,7 +137,8 @@ def test_the_agent_is_silent_with_staff_until_they_hand_back(clinic):
     chat = WebChat(clinic)
     staff = {"business_id": clinic.id, "actor": cast.STAFF, "conversation_id": UUID(chat.started["id"])}
     assert chat.say(*TO_THE_READ_BACK, "je veux parler à quelqu'un")["handed_off"] is True
-    assert [event.data for event in rows(clinic, Event, kind="conversation.handed_off")] == [{"reason": "asked"}]
+    (handed_off,) = rows(clinic, Event, kind="conversation.handed_off")
+    assert handed_off.data == {"reason": "asked", "reference": str(rows(clinic, Conversation)[0].public_id)}
     assert (chat.say("oui")["reply"], rows(clinic, Booking)) == ("", [])
     assert "le 15" in chat.say("je n'arrive plus à respirer")["reply"]
     with pytest.raises(Forbidden):

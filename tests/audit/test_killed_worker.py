@@ -1,5 +1,9 @@
+import pytest
+
 from bookings.demo import BUSINESS_FILES
 from tests.server import Server, wait_until
+
+pytestmark = pytest.mark.system
 
 EVENTS = 300
 _EMIT = """
@@ -26,8 +30,6 @@ def test_a_real_worker_killed_in_mid_run_leaves_one_entry_an_event(tmp_path):
             wait_until(lambda: count(written))
             server.child("worker").kill()
             assert count(written) < EVENTS
-            # In place of waiting for the dead worker's leases to run out.
-            database.execute("UPDATE bookings_job SET due_at = now() WHERE subscriber = 'audit'")
             wait_until(lambda: not count("bookings_job WHERE subscriber = 'audit'"))
 
             assert (count(written), count("audit_entry")) == (EVENTS, count("bookings_event"))

@@ -8,6 +8,8 @@ import pytest
 
 from tests.server import Server, free_port, wait_until
 
+pytestmark = pytest.mark.system
+
 
 def sweep_is_consumed(server):
     """Whether beat queues a message from now on, and the worker then takes it and acknowledges it."""

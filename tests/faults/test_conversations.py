@@ -10,6 +10,8 @@ import pytest
 from bookings.demo import BUSINESS_FILES
 from tests.server import Server
 
+pytestmark = pytest.mark.system
+
 DETAILS = "je m'appelle Léa Roy, 01 99 00 11 22, lea@example.com"
 
 

@@ -43,6 +43,9 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]
             "preload_app": True,
             "graceful_timeout": STOP_SECONDS - 2,
             "loglevel": settings.LOG_LEVEL.lower(),
+            # CRENEAU_TRUSTED_PROXIES alone says whose forwarding headers to believe.
+            "forwarded_allow_ips": "",
+            "secure_scheme_headers": {},
             "control_socket_disable": True,
         }
         super().__init__()
