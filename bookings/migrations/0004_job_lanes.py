@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("bookings", "0002_counters"),
+        ("bookings", "0003_booking_quota"),
     ]
 
     operations = [
