@@ -4,9 +4,10 @@ import logging
 import threading
 import time
 from collections import Counter
+from contextlib import suppress
 from functools import partial
 
-from django.db import connection
+from django.db import Error, connection
 from django.utils import timezone
 
 from bookings.models import Job
@@ -111,8 +112,9 @@ class Lanes:
         except Exception:
             logger.exception("Slow jobs wait for the next sweep")
         finally:
+            with suppress(Error):
+                connection.close()
             self._slow_threads.release()
-            connection.close()
 
 
 lanes = Lanes()
