@@ -7,7 +7,7 @@ import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from datetime import date, datetime, time, timedelta
+from datetime import datetime, time, timedelta
 from uuid import uuid4
 from zoneinfo import ZoneInfo
 
@@ -15,7 +15,12 @@ from tests import cast
 from tests.server import PATIENCE, wait_until
 
 SLUGS = ("north", "south")
+ZONE = ZoneInfo("Europe/Paris")
 _numbers = itertools.count()
+
+
+def in_days(days):
+    return datetime.now(ZONE).date() + timedelta(days=days)
 
 
 def open_businesses(server):
@@ -61,8 +66,8 @@ class Customer:
     def book(self):
         """Four customers want each hour of three technicians, so some are refused. Returns the reference, or None."""
         days, half_hours = divmod(self.number // 4, 30)
-        day = date.today() + timedelta(days=15 + days % 40)
-        start = datetime.combine(day, time(6), ZoneInfo("Europe/Paris")) + timedelta(minutes=30 * half_hours)
+        day = in_days(15 + days % 40)
+        start = datetime.combine(day, time(6), ZONE) + timedelta(minutes=30 * half_hours)
         order = {"service": "visit", "start": start.isoformat(), "customer": {"name": "Ada King", "email": self.email}}
         return self.post("bookings", order, {"Idempotency-Key": uuid4().hex}).get("reference")
 
@@ -78,7 +83,7 @@ class Customer:
         return self.turn
 
     def chat_to_the_read_back(self):
-        day = date.today() + timedelta(days=2 + self.number % 11)
+        day = in_days(2 + self.number % 11)
         self.open_chat().say(text=f"a visit on {day:%d %B}")
         return self._chat_until(lambda: self.turn["expects"] == "confirmation")
 
@@ -130,7 +135,7 @@ class Traffic:
                 line.result()
 
     def _keep_coming(self, way):
-        while not self._stopping.wait(0.2):
+        while not self._stopping.wait(0.4):
             customer = Customer(self.ports)
             if reference := customer.book() if way == "api" else customer.chat_to_the_read_back().confirm():
                 self.acknowledged[reference] = customer.email
