@@ -1,6 +1,7 @@
 """Customers and bookings as CSV that imports again. Each page is read in a short transaction of its own."""
 
 import json
+from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -69,10 +70,10 @@ class Sheet(Generic[_Row]):
         """The ids are listed first, so a row that moves in the order meanwhile is still written exactly once."""
         yield csv_lines([self.headings], decimal_comma=decimal_comma)
         with scope(self.business_id):
-            ids = list(self.rows.values_list("pk", flat=True))
+            ids = array("q", self.rows.values_list("pk", flat=True).iterator())
         for at in range(0, len(ids), PAGE_ROWS):
             with scope(self.business_id):
-                page = self.cells(self.rows.filter(pk__in=ids[at : at + PAGE_ROWS]))
+                page = self.cells(self.rows.filter(pk__in=ids[at : at + PAGE_ROWS].tolist()))
                 text = csv_lines(page, decimal_comma=decimal_comma)
             yield text
 

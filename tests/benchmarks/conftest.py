@@ -21,6 +21,9 @@ def _set_up_django(environment):
 
 
 class Installation(Server):
+    def __init__(self, home, **environment):
+        super().__init__(home, **{"CRENEAU_RATE_LIMITS": "off", **environment})
+
     def inside(self, function, *arguments):
         """Calls a module-level function in another process, whose Django uses this installation's database."""
         context = multiprocessing.get_context("spawn")
@@ -38,7 +41,12 @@ class Client:
         self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
 
     def send(self, method, path, body=None, headers=None):
-        request = (method, path, body and json.dumps(body), {"Content-Type": "application/json", **(headers or {})})
+        request = (
+            method,
+            path,
+            None if body is None else json.dumps(body),
+            {"Content-Type": "application/json", **(headers or {})},
+        )
         try:
             self.connection.request(*request)
             response = self.connection.getresponse()
@@ -56,5 +64,5 @@ class Client:
 
 @pytest.fixture
 def installation(tmp_path):
-    with Installation(tmp_path / "home", CRENEAU_RATE_LIMITS="off") as server:
-        yield server.start()
+    with Installation(tmp_path / "home") as server:
+        yield server.migrated().start()

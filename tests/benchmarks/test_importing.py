@@ -1,14 +1,14 @@
-"""Time and memory of `creneau import` on a shuffled file, against a file a tenth as long."""
+"""Time and memory of `creneau import` and `creneau export`, against a file a tenth as long."""
 
-import io
+import json
+import os
 import random
+import subprocess
 import time
-import tracemalloc
 from datetime import date, timedelta
 
-from django.core.management import call_command
-
 from tests import cast
+from tests.server import CRENEAU
 
 TECHNICIANS, VISITS_A_DAY = 50, 6
 SHORT, LONG = 6_600, 66_000
@@ -26,27 +26,32 @@ def shuffled_file(folder, rows):
     return str(path)
 
 
-def seconds_to_import(file, rows, *options):
-    business = cast.workshop(slug=f"rows-{rows}", technicians=[f"t{n}" for n in range(TECHNICIANS)])
-    out, began = io.StringIO(), time.perf_counter()
-    call_command("import", business.slug, "bookings", file, *options, stdout=out)
-    assert out.getvalue().startswith(f"{rows} added")
-    return time.perf_counter() - began
+def measure(installation, output, *arguments):
+    """The command's seconds, start-up included, and its peak of resident megabytes."""
+    with output.open("w") as file:
+        began = time.perf_counter()
+        process = subprocess.Popen([*CRENEAU, *arguments], env=installation.environment, stdout=file)
+        _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = status
+    assert status == 0
+    return time.perf_counter() - began, usage.ru_maxrss / 1000
 
 
-def test_time_is_linear_in_the_rows(transactional_db, tmp_path):
-    short, long = (seconds_to_import(shuffled_file(tmp_path, rows), rows) for rows in (SHORT, LONG))
-    print(f"\nimport: {SHORT} rows in {short:.1f} s, {LONG} rows in {long:.1f} s")
-    assert long / short < 1.5 * LONG / SHORT
+def in_and_out(installation, folder, rows):
+    slug, business, output = f"rows-{rows}", folder / "business.json", folder / "output"
+    business.write_text(json.dumps(cast.workshop_data(slug=slug, technicians=[f"t{n}" for n in range(TECHNICIANS)])))
+    installation.run("load", business)
+    figures = {"import": measure(installation, output, "import", slug, "bookings", shuffled_file(folder, rows))}
+    assert output.read_text().startswith(f"{rows} added")
+    figures["export"] = measure(installation, output, "export", slug, "bookings")
+    assert len(output.read_text().splitlines()) == rows + 1
+    return figures
 
 
-def test_memory_is_flat_even_in_a_dry_run(transactional_db, tmp_path):
-    peaks = []
-    for rows in (SHORT // 3, LONG // 3):
-        file = shuffled_file(tmp_path, rows)
-        tracemalloc.start()
-        seconds_to_import(file, rows, "--dry-run")
-        peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)
-        tracemalloc.stop()
-    print(f"\nimport: Python's peak is {peaks[0]:.1f} MB, and {peaks[1]:.1f} MB for ten times the rows")
-    assert peaks[1] < 2 * peaks[0]
+def test_time_is_linear_and_memory_is_flat(installation, tmp_path):
+    short, long = (in_and_out(installation, tmp_path, rows) for rows in (SHORT, LONG))
+    for command in short:
+        for rows, (seconds, megabytes) in ((SHORT, short[command]), (LONG, long[command])):
+            print(f"\n{command} of {rows} rows: {seconds:.1f} s, {megabytes:.0f} MB", end="")
+    assert all(long[command][0] < 1.2 * LONG / SHORT * short[command][0] for command in short)
+    assert all(long[command][1] < 1.2 * short[command][1] for command in short)

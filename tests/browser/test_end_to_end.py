@@ -2,11 +2,14 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.customer_tour import fill, step
 from tests.browser.test_chat_page import say, settle
 from tests.server import Server, wait_until
+
+pytestmark = pytest.mark.system
 
 REFERENCE = re.compile(r"/booking/(\w+)/")
 

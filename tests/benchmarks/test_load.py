@@ -1,0 +1,124 @@
+"""1,000 businesses and a million bookings, against a tenth of that. Both installations run side by side."""
+
+import random
+import statistics
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import pytest
+
+from bookings.outbox.tasks import sweep
+from tests.benchmarks import crowd
+from tests.benchmarks.conftest import Installation
+from tests.benchmarks.visitors import LISTS, Visitors
+from tests.benchmarks.workload import median_ms
+from tests.server import wait_until
+
+ROUNDS = 100
+MINUTES, CLIENTS = 10, 4
+MIX = {"slots": 8, "page": 2, "book": 1, "book_and_cancel": 1, "chat": 2, "board": 1, "list": 1}
+
+
+def crowded(folder, businesses):
+    with Installation(folder / "home") as installation:
+        installation.crowd = crowd.fill(installation, businesses)
+        yield installation.start()
+
+
+@pytest.fixture(scope="module")
+def small(tmp_path_factory):
+    yield from crowded(tmp_path_factory.mktemp("small"), 100)
+
+
+@pytest.fixture(scope="module")
+def large(tmp_path_factory):
+    yield from crowded(tmp_path_factory.mktemp("large"), 1000)
+
+
+def idle_sweep_ms():
+    return median_ms(sweep, rounds=500)[0]
+
+
+def megabytes(installation, name):
+    """The resident memory of each process that does that work."""
+    child = installation.child(name)
+    return [process.memory_info().rss / 1e6 for process in child.children() or [child]]
+
+
+def is_idle(installation):
+    with installation.connect("postgres") as database:
+        return not database.execute("SELECT 1 FROM bookings_job WHERE due_at < now() LIMIT 1").fetchone()
+
+
+def test_ten_times_the_businesses_cost_little_more(small, large):
+    both = [Visitors(each, each.crowd) for each in (small, large)]
+    measures = {
+        "slots": lambda visitors: visitors.slots,
+        "board": lambda visitors: visitors.board,
+        **{path: lambda visitors, path=path: partial(visitors.office, path) for path in LISTS},
+        "booking": lambda visitors: visitors.book,
+    }
+    times = {"idle sweep": [each.inside(idle_sweep_ms) for each in (small, large)]}
+    for visitors in both:
+        visitors.meet_every_business()
+    times |= {name: median_ms(*map(call, both), rounds=ROUNDS) for name, call in measures.items()}
+    before = max(megabytes(large, "web"))
+    wait_until(lambda: is_idle(small) and is_idle(large))
+    waiting = [[visitors.conversation() for _ in range(ROUNDS + 5)] for visitors in both]
+    times["chat turn"] = median_ms(*(lambda turns=turns: turns.pop()() for turns in waiting), rounds=ROUNDS)
+    after = max(megabytes(large, "web"))
+
+    for name, (few, many) in times.items():
+        print(f"\n{name}: {few:.1f} ms with 100 businesses, {many:.1f} ms with 1,000 = {many / few:.2f}x", end="")
+    print(f"\na web process: {before:.0f} MB before its first chat, {after:.0f} MB after")
+    assert {name for name, (few, many) in times.items() if many > 1.5 * few} == set()
+    assert before < 100
+    assert after < 200
+
+
+def test_ten_mixed_minutes_bring_no_error_and_no_growth(large):
+    """Any reply but a success ends the run. The first minutes fill the caches, so growth counts from the fourth."""
+    finished = threading.Event()
+
+    def work(number):
+        visitors, rng, done = (
+            Visitors(large, large.crowd, slice(number, None, CLIENTS)),
+            random.Random(number),
+            Counter(),
+        )
+        visitors.list = lambda: visitors.office(rng.choice(LISTS))
+        # From the other end, since the test above has booked the first ones.
+        visitors.free = {slug: reversed(large.crowd.free) for slug in visitors.own}
+        visitors.numbers = iter(range(10**6, 10**7))
+        try:
+            while not finished.is_set():
+                [kind] = rng.choices(list(MIX), list(MIX.values()))
+                getattr(visitors, kind)()
+                done[kind] += 1
+        finally:
+            finished.set()
+        return done
+
+    samples = {"web": [], "worker": [], "beat": []}
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        clients = [pool.submit(work, number) for number in range(CLIENTS)]
+        ends = time.monotonic() + MINUTES * 60
+        while time.monotonic() < ends and not finished.wait(5):
+            for name, taken in samples.items():
+                taken.append(max(megabytes(large, name)))
+        finished.set()
+        done = sum((client.result() for client in clients), Counter())
+
+    print(f"\nmixed run: {done.total()} visits, {dict(done)}")
+    minutes = {
+        name: [statistics.mean(taken[at : at + 12]) for at in range(0, 120, 12)] for name, taken in samples.items()
+    }
+    for name, means in minutes.items():
+        print(f"{name}, MB each minute: {' '.join(f'{mean:.0f}' for mean in means)}")
+    assert "Traceback" not in large.output
+    assert "restarting" not in large.output
+    assert all(means[-1] < 1.03 * means[3] for means in minutes.values())
+    assert max(samples["web"]) < 200
