@@ -39,12 +39,23 @@ def _current(column: Literal["id", "slug"], value: int | str) -> Catalogue:
         found = cursor.fetchone()
     if found is None:
         raise NotFound
-    return _load(*found)
+    business_id, version = found
+    shelf = _shelf(business_id)
+    if (catalogue := shelf.get(version)) is None:
+        # A write during this read makes a new version, so a torn copy is never asked for again.
+        catalogue = _load(business_id)
+        shelf.clear()
+        shelf[version] = catalogue
+    return catalogue
 
 
-@lru_cache(maxsize=256)
-def _load(business_id: int, version: UUID) -> Catalogue:
-    """A write during this read makes a new version, so a torn copy is never asked for again."""
+@lru_cache(maxsize=2000)
+def _shelf(business_id: int) -> dict[UUID, Catalogue]:
+    """Holds one version, so that a business which edits all day does not push the others out."""
+    return {}
+
+
+def _load(business_id: int) -> Catalogue:
     with scope(business_id):
         business = models.Business.objects.get(pk=business_id)
         postcodes = {row.code: Point(row.lat, row.lon) for row in models.Postcode.objects.all()}
