@@ -180,6 +180,7 @@ STEPS = Subscriber(
     handle=_step,
     wants=lambda event: event.kind == "import.started",
     most_attempts=6,
+    slow=True,
     on_giving_up=_give_up,
 )
 EXPIRY = Subscriber(name="import_expiry", handle=_expire)
