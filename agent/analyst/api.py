@@ -1,4 +1,4 @@
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema_field
@@ -8,15 +8,16 @@ from bookings.api.access import Who
 from bookings.api.base import BusinessView, Given, Operation
 from bookings.api.serializers import strict
 
-from .asking import LONGEST_QUESTION, Reply, ask
 from .display import json_value
-from .guards.limits import DEFAULT_ROWS, MOST_ROWS
-from .guards.statement import LONGEST
+from .guards.limits import DEFAULT_ROWS, LONGEST_QUESTION, LONGEST_SQL, MOST_ROWS
+
+if TYPE_CHECKING:
+    from .asking import Reply
 
 
 class AnalystRequest(strict.Strict):
     question = strict.Text(required=False, max_length=LONGEST_QUESTION, help_text="In French or English.")
-    sql = strict.Text(required=False, max_length=LONGEST, help_text="One SELECT, in place of a question.")
+    sql = strict.Text(required=False, max_length=LONGEST_SQL, help_text="One SELECT, in place of a question.")
     rows = strict.Integer(default=DEFAULT_ROWS, min_value=1, max_value=MOST_ROWS)
 
     def validate(self, attrs: Given) -> Given:
@@ -33,10 +34,11 @@ class AnalystAnswerSerializer(strict.Reply):
     explanation = serializers.ListField(child=serializers.CharField())
 
     @extend_schema_field({"type": "array", "items": {"type": "array", "items": {}}})
-    def get_rows(self, reply: Reply) -> Any:
+    def get_rows(self, reply: "Reply") -> Any:
         return json_value(reply.answer.table.rows)
 
-    def get_truncated(self, reply: Reply) -> bool:
+    @extend_schema_field(bool)
+    def get_truncated(self, reply: "Reply") -> bool:
         return reply.answer.table.cut_by is not None
 
 
@@ -51,11 +53,13 @@ class Questions(BusinessView):
         problems=[422],
         example={"question": "Combien de rendez-vous annulés le mois dernier, par praticien ?"},
     )
-    def post(self, given: Given) -> Reply:
+    def post(self, given: Given) -> "Reply":
         """Ask the analyst.
 
         A 422 has the code `not_understood` or `query_refused`.
         """
+        from .asking import ask  # sqlglot is heavy
+
         text = given.get("sql") or given["question"]
         return ask(
             business_id=self.catalogue.id, actor=self.actor, text=text, is_sql="sql" in given, rows=given["rows"]

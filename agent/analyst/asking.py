@@ -25,12 +25,11 @@ from .built_in.reading import plan_for
 from .errors import NotUnderstood, Refused, Unavailable
 from .explanation import explain
 from .guards import login
-from .guards.limits import DEFAULT_ROWS, MOST_ROWS
+from .guards.limits import DEFAULT_ROWS, LONGEST_QUESTION, LONGEST_SQL, MOST_ROWS
 from .guards.server import analyst_server
-from .guards.statement import LONGEST, UNSTORABLE
+from .guards.statement import UNSTORABLE
 from .models import Question
 
-LONGEST_QUESTION = 500
 _MODEL_CALLS = 3
 
 _LOOKS_LIKE_SQL = re.compile(r"[\s(]*(select\b|with\s+\w+\s+as\s*\()", re.IGNORECASE)
@@ -103,7 +102,7 @@ def mark(*, business_id: int, actor: Actor, question_id: int, wrong: bool) -> No
 
 
 def _check_request(text: str, is_sql: bool, rows: int) -> None:
-    field, longest = ("sql", LONGEST) if is_sql else ("question", LONGEST_QUESTION)
+    field, longest = ("sql", LONGEST_SQL) if is_sql else ("question", LONGEST_QUESTION)
     if not 0 < len(text) <= longest or UNSTORABLE.search(text):
         raise Invalid({field: _("Write plain text, from 1 to %(most)d characters.") % {"most": longest}})
     if not 0 < rows <= MOST_ROWS:
@@ -127,4 +126,4 @@ def _log(entry: Question, runner: Runner, actor: Actor, started: float) -> None:
 
 
 def _for_log(text: str) -> str:
-    return masked(UNSTORABLE.sub("\ufffd", text))[:LONGEST]
+    return masked(UNSTORABLE.sub("\ufffd", text))[:LONGEST_SQL]

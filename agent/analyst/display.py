@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from babel.dates import format_date
 from django.utils.text import capfirst
@@ -15,9 +15,11 @@ from bookings import wording
 from bookings.admin.charts import Point, bar_chart, line_chart
 from bookings.scheduling.catalogue import Catalogue
 
-from .answers import Answer
 from .built_in.periods import STEPS
 from .labels import column_label, value_label
+
+if TYPE_CHECKING:
+    from .answers import Answer
 
 _MONEY = {"revenue", "amount", "price"}
 _DATE_FORMATS = {"month": "LLLL y", "quarter": "QQQ y", "year": "y"}
@@ -48,7 +50,7 @@ def is_figure(value: object) -> bool:
 class Display:
     """Only a built-in question's columns have a known meaning. Others are shown as the SQL gave them."""
 
-    def __init__(self, answer: Answer, catalogue: Catalogue) -> None:
+    def __init__(self, answer: "Answer", catalogue: Catalogue) -> None:
         self.plan, self.table, self.catalogue = answer.plan, answer.table, catalogue
 
     @property

@@ -2,11 +2,11 @@
 
 import hashlib
 from datetime import UTC, timedelta
+from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
-from icalendar import Calendar, Event, Timezone
 
 from bookings import wording
 from bookings.actors import Actor
@@ -21,6 +21,10 @@ from bookings.queries.catalogue import catalogue_of
 from bookings.records import BookingRecord
 from bookings.scheduling.catalogue import Catalogue
 from bookings.tenancy import scope
+
+if TYPE_CHECKING:
+    # Heavy, so a web process loads it on first use.
+    from icalendar import Calendar, Event
 
 PAST_SHOWN = timedelta(days=30)
 SUGGESTED_REFRESH = timedelta(minutes=15)
@@ -81,7 +85,9 @@ def _digest(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
-def _calendar(name: str) -> Calendar:
+def _calendar(name: str) -> "Calendar":
+    from icalendar import Calendar, Timezone
+
     calendar = Calendar()
     calendar.add("prodid", "-//Creneau//Feed//EN")
     calendar.add("version", "2.0")
@@ -93,7 +99,9 @@ def _calendar(name: str) -> Calendar:
     return calendar
 
 
-def _event(catalogue: Catalogue, visit: BookingRecord, detailed: bool) -> Event:
+def _event(catalogue: Catalogue, visit: BookingRecord, detailed: bool) -> "Event":
+    from icalendar import Event
+
     event = Event()
     event.add("uid", one_line(visit.reference) + uid_suffix(catalogue))
     event.add("sequence", visit.sequence)

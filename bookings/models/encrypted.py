@@ -2,17 +2,22 @@
 
 import base64
 import logging
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from django.conf import settings
 from django.db import models
 from django.utils.crypto import salted_hmac
 
+if TYPE_CHECKING:
+    # Heavy, so a web process loads it on first use.
+    from cryptography.fernet import MultiFernet
+
 logger = logging.getLogger(__name__)
 
 
-def _cipher() -> MultiFernet:
+def _cipher() -> "MultiFernet":
+    from cryptography.fernet import Fernet, MultiFernet
+
     secrets = [str(settings.SECRET_KEY), *settings.SECRET_KEY_FALLBACKS]
     keys = (salted_hmac("creneau.encrypted-text", "", secret, algorithm="sha256").digest() for secret in secrets)
     return MultiFernet([Fernet(base64.urlsafe_b64encode(key)) for key in keys])
@@ -32,8 +37,12 @@ class EncryptedText(models.TextField):
         return _cipher().encrypt(value.encode()).decode() if value else ""
 
     def from_db_value(self, value: str | None, expression: Any, connection: Any) -> str:
+        if not value:
+            return ""
+        from cryptography.fernet import InvalidToken
+
         try:
-            return _cipher().decrypt(value).decode() if value else ""
+            return _cipher().decrypt(value).decode()
         except InvalidToken:
             logger.error("%s was encrypted under another SECRET_KEY and must be entered again", self)
             return ""

@@ -13,6 +13,8 @@ from agent.analyst.errors import Refused, Unavailable
 
 DEFAULT_ROWS = 50
 MOST_ROWS = 1000
+LONGEST_QUESTION = 500
+LONGEST_SQL = 8000
 
 # A row beyond the byte cap arrives empty, so that a huge value never leaves the server.
 _CAPPED = """SELECT size > {bytes}, {cells} FROM (

@@ -13,10 +13,10 @@ from sqlglot.errors import ErrorLevel, ParseError
 from sqlglot.optimizer.normalize_identifiers import normalize_identifiers
 
 from agent.analyst.errors import Refused
+from agent.analyst.guards.limits import LONGEST_SQL
 from agent.analyst.schema import SCHEMA, views
 
 DIALECT = "postgres"
-LONGEST = 8000
 UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 _ALLOWED = {
@@ -39,8 +39,8 @@ class Statement:
 
 
 def check(sql: str) -> Statement:
-    if len(sql) > LONGEST:
-        raise Refused(_("A query has %(most)d characters at most.") % {"most": LONGEST}, reason="too_long")
+    if len(sql) > LONGEST_SQL:
+        raise Refused(_("A query has %(most)d characters at most.") % {"most": LONGEST_SQL}, reason="too_long")
     try:
         tree = _parse(sql)
         read = _check_tree(tree)

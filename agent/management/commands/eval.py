@@ -11,7 +11,7 @@ from agent.evals.entrances import CHANNELS
 from agent.evals.judging import Score, Verdict, judge, score
 from agent.evals.playing import play, scratch_copy, undone
 from agent.evals.scenarios import REFERENCE_SET, BadScenarios, Scenario, read_scenarios
-from agent.review.cases import saved_cases
+from agent.review.saved import saved_cases
 from bookings.actors import Channel
 from bookings.catalogue_file import BadFile, read_catalogue
 from bookings.demo import BUSINESS_FILES

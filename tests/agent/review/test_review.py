@@ -9,8 +9,8 @@ from agent.conversations import start_conversation, take_turn
 from agent.conversations.retention import erase_conversations
 from agent.models import Conversation
 from agent.models.llm import ModelUse
-from agent.review.cases import saved_cases
 from agent.review.figures import agent_section
+from agent.review.saved import saved_cases
 from bookings.models import Business
 from bookings.outbox.jobs import run_due_jobs
 from bookings.outbox.routines import start_routines
