@@ -44,7 +44,8 @@ def plan_for(text: str, catalogue: Catalogue, today: date) -> Plan:
 
 
 def _plan(tags: str, calendar: Calendar) -> Plan:
-    groups, tags = _take_groups(tags)
+    wants_rows = " show " in tags and " count " not in tags
+    groups, tags = _take_groups(re.sub(r"(?<= )(?:show|count) ", "", tags))
     # "Au 15 mars" means up to that day, unless it ends a range.
     tags = re.sub(r"(?<=[a-z] )at (?=[nd]:)", "until ", tags)
     try:
@@ -57,6 +58,8 @@ def _plan(tags: str, calendar: Calendar) -> Plan:
     numbers = {idea for idea in ideas if re.fullmatch(r"n:[1-9]\d?", idea)} if ranks else set()
     # As in "top 3 services by revenue".
     ideas -= ranks | numbers | ({"by"} if ranks else set())
+    if wants_rows and not groups and ideas - {"cancelled"} == {"bookings"}:
+        ideas.add("list")  # "Show me today's appointments."
     if "who" in ideas and "technician" not in groups:
         groups = ("technician", *groups)
     question = next((each for each in built_ins() if each.is_meant_by(ideas, groups)), None)
