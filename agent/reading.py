@@ -11,6 +11,7 @@ from agent.language.consent import Consent, judge_consent, read_yes_no
 from agent.language.contacts import Address, Phone, read_address, read_email, read_name, read_phone
 from agent.language.grammar import read_terms
 from agent.language.intents import Intent, Intents, read_intents
+from agent.language.names import read_leftover_name, respell
 from agent.language.phrases import content_words
 from agent.language.repeats import Repeat, read_repeat, read_visits
 from agent.language.services import ServiceMatch, TechnicianMatch, match_service, match_technician
@@ -73,6 +74,7 @@ class _Reader:
         self._answers(service)
         self._technician()
         self._days_and_times()
+        self._leftover_name()
         self.reading.yes = read_yes_no(self.rest, language=self.language)
         if self.reading.yes is None and judge_consent(self.text, language=self.language) is Consent.YES:
             self.reading.yes = True
@@ -107,6 +109,8 @@ class _Reader:
         name = read_name(
             blank(self.rest, intents.enquiries), language=self.language, expected=self.asking is Ask.NAME and is_bare
         )
+        if "name" in intents.details and self.asking is not Ask.NAME and not (name and " " in name.text):
+            name = respell(self.memory.customer.name, blank(words, intents.detail_spans)) or name
         if name and (self.asking is Ask.NAME or not self._is_the_business_own(name.text)):
             self.reading.name = name.text
             self._hide(name.span)
@@ -116,6 +120,15 @@ class _Reader:
             self._hide(email.span)
         self.reading.intents = intents
         self.reading.enquiry = " ".join(self.text[start:end].strip() for start, end in intents.enquiries)
+
+    def _leftover_name(self) -> None:
+        """Whoever gives a number or an e-mail address mostly gives a name beside it, with or without "I am"."""
+        reading = self.reading
+        if reading.name or self.memory.customer.name or not (reading.phone or reading.email):
+            return
+        if name := read_leftover_name(self.rest, language=self.language):
+            reading.name = name.text
+            self._hide(name.span)
 
     def _is_the_business_own(self, name: str) -> bool:
         """True of "c'est Claire Morel" when she works here, and of "for sofa cleaning"."""

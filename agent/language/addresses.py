@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from agent.language.grammar import Term, Terms, read_terms
+from agent.language.lexicon import is_a_given_name
 from agent.language.text import Span
 
 _FIVE_DIGITS = r"[0-9]{5}(?:-[0-9]{4})?"
@@ -16,6 +17,7 @@ _POSTCODES = {
 }
 _MOST_NAME_WORDS = 7
 _MOST_CITY_WORDS = 5
+_BEFORE_A_SAINT = ("saint", "sainte", "st", "ste", "san", "santa")
 
 
 @dataclass(frozen=True, slots=True)
@@ -208,6 +210,9 @@ def _unmarked_street(terms: Terms, code: range | None, expected: bool) -> range 
         end = first
         while end - first < _MOST_NAME_WORDS and _is_a_plain_word(terms.at(end)) and not terms.at(end).has("unit"):
             end += 1
+        if code and first < end < code.start:  # "500 W 2nd", "8800 N IH-35"
+            is_hyphenated = terms[end].text == "-" and terms[end].start == terms[end - 1].end and end + 1 < code.start
+            end += 2 if is_hyphenated and terms[end + 1].has("number") else terms[end].has("ordinal")
         is_near = code is not None and end <= code.start <= end + _MOST_CITY_WORDS
         if end > first and (is_near or (expected and terms.at(end).text in ("", ",", "."))):
             return range(start, _with_unit(terms, end))
@@ -243,6 +248,9 @@ def _place(text: str, terms: Terms, start: int, limit: int) -> range | None:
             not _is_a_plain_word(term) or term.has("postcode") or (term.has("region") and end > start)
         ):
             break
+        is_a_person = is_a_given_name(term.text) and limit == len(terms) and _is_a_plain_word(terms.at(end + 1))
+        if is_a_person and not (is_joined or terms.at(end - 1).text in _BEFORE_A_SAINT):
+            break  # "78702 leo tran"
         end += 1
     while end > start and terms[end - 1].has("particle", "region"):
         end -= 1

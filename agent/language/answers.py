@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from agent.language.consent import read_yes_no
-from agent.language.grammar import read_terms
+from agent.language.grammar import EDGE, read_terms
 from agent.language.phrases import (
     Word,
     Words,
@@ -24,6 +24,7 @@ from bookings.scheduling.texts import localize
 
 _VERB_REACH = 5
 _LAST_DAY_OF_A_MONTH = 31
+_CONVERSIONS = {("sqm", "sqft"): Decimal("10.7639"), ("sqft", "sqm"): Decimal("0.092903")}
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,8 @@ class _Reader:
         found = {at: unit for at in numbers if (unit := self._unit_beside(at, question))}
         corrects = any(numbers[at] == Decimal(str(self.known.get(question.key, -1))) for at in denied)
         standing = [at for at in found if at not in denied]
+        if not standing and (converted := self._in_another_unit(numbers, question)):
+            return converted
         if not standing and (asked or corrects):
             bare = [at for at in numbers if at not in denied and self._is_bare(at)]
             lowest, highest = question.bounds
@@ -104,13 +107,27 @@ class _Reader:
         value = numbers[standing[-1]]
         return int(value) if value == int(value) else float(value)
 
+    def _in_another_unit(self, numbers: Mapping[int, Decimal], question: Question) -> int | None:
+        """Square metres for a question in square feet, or the reverse; "4 people" for one about seats."""
+        own = {unit[0].key for unit in self._units(question) if len(unit) == 1}
+        for at in reversed(numbers):
+            start = at + 1 + self._is_key(at + 1, "-")
+            for word in self.words[start : start + 1]:
+                factors = [_CONVERSIONS[word.key, key] for key in own if (word.key, key) in _CONVERSIONS]
+                if factors or word.term.tags.get("kind_of") in own:
+                    self._take(range(at, start + 1))
+                    return round(numbers[at] * (factors[0] if factors else 1))
+        return None
+
     def _is_only_number(self, question: Question) -> bool:
         return [key for key, value in self.known.items() if type(value) in (int, float)] == [question.key]
 
     def _resizes(self, at: int, value: Decimal, question: Question) -> bool:
-        """True of "it's closer to 1050", when that can be neither a rank, an hour, a day nor a bid."""
+        """True of "it's closer to 1050", or any figure near the last, that is no rank, hour, day or bid."""
         lowest, highest = question.bounds
-        is_led = at > 0 and self.words[at - 1].term.has("resizes") and self.words[at].key[0].isdigit()
+        before, last = self.words[at - 1].term if at else EDGE, Decimal(str(self.known[question.key]))
+        is_near = last / 2 <= value <= last * 2 and bool(before.tags) and not before.has("bids")
+        is_led = (before.has("resizes") or is_near) and self.words[at].key[0].isdigit()
         is_unmistakable = value > _LAST_DAY_OF_A_MONTH and not self._has("condition")
         return is_led and is_unmistakable and lowest <= value <= highest and self._is_bare(at)
 

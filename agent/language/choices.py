@@ -37,6 +37,9 @@ def read_choice(text: str, *, language: str, today: date, offered: Sequence[date
         if not rank.refused:
             wanted = {rank.index} if rank.corrects else wanted | {rank.index}
     fitting = [index for index, start in enumerate(offered) if index not in refused and _fits(when, start)]
+    if terms.has("indifferent") and (len(wanted) > 1 or not (ranks or replace(when, anytime=False))):
+        is_about_the_slots = bool(wanted) or not terms.has("counted")
+        return min(wanted or {0}) if offered and is_about_the_slots and not terms.has("not", "bad") else None
     if wanted:
         return _single(wanted, fitting, offered, when, terms)
     if refused and len(fitting) == 1 and len(offered) > 2:
@@ -73,8 +76,15 @@ def _ranks(terms: Terms, count: int, when: When) -> list[_Rank]:
             continue
         lead = Terms(terms[floor : match.start])
         if ranks and not ranks[-1].refused and match.after().has("subject") and not lead.has("correction"):
-            continue  # In "the second, the first I'm at work", the first is only the reason.
-        ranks.append(_Rank(index, match.span, _is_refused(match), lead.has("correction")))
+            # In "the second, the first I'm at work", the first is only the reason.
+            ranks.append(_Rank(index, match.span, refused=index != ranks[-1].index, corrects=False))
+            continue
+        # "Not the first or the second" turns both down.
+        shares_a_refusal = bool(ranks) and ranks[-1].refused and [term.has("or") for term in lead] == [True]
+        shares_a_refusal &= not match.after().has("follower")
+        refused = shares_a_refusal or _is_refused(match)
+        indexes = (index, index + 1) if "pair" in match else (index,)
+        ranks += [_Rank(each, match.span, refused, lead.has("correction")) for each in indexes]
         floor = match.end
     following = next((term for term in terms[floor:] if term.has("following")), None)
     if following and ranks and all(rank.refused for rank in ranks) and ranks[-1].index + 1 < count:
@@ -84,7 +94,7 @@ def _ranks(terms: Terms, count: int, when: When) -> list[_Rank]:
 
 def _is_part_of_a_date(match: Match, dated: set[int]) -> bool:
     """True of "le 1er avril", "on the 2nd" and "at 3", and not of "the 2nd" alone, which here is a rank."""
-    if "noun" in match or "position" in match or match.span[1] - 1 not in dated:
+    if "noun" in match or "position" in match or "pair" in match or match.span[1] - 1 not in dated:
         return False
     before, after = match.before(), match.after()
     return (
@@ -105,6 +115,13 @@ def _is_refused(match: Match) -> bool:
         if term.has("stop", "edge", "but", "ordinal", "position", "correction"):
             break
     return False
+
+
+@_RANKS.rule("the? pair noun?")
+def _first_of_a_pair(match: Match, count: int) -> int | None:
+    if count < 3 or match.after().has("counted"):
+        return None
+    return 0 if match["pair"] == "first" else count - 2
 
 
 @_RANKS.rule("the? ordinal|position noun?", "the? noun the? number", "the? number")

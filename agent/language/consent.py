@@ -1,9 +1,11 @@
 """Judges the reply to a read-back, and answers to ordinary yes-or-no questions."""
 
+from datetime import date
 from enum import Enum, StrEnum, auto
 from typing import Literal
 
 from agent.language.grammar import Grammar, Match, Terms, read_terms
+from agent.language.text import blank
 
 About = Literal["book", "move", "cancel"]
 
@@ -34,10 +36,17 @@ def judge_consent(text: str, *, language: str, about: About = "book") -> Consent
     return Consent.NO if _refuses(terms, about) else Consent.UNCLEAR
 
 
+def without_farewell(text: str, *, language: str, day: date, today: date) -> str:
+    """Hides "see you Thursday" if the visit is on a Thursday. Any other day stays, and withholds consent."""
+    names = {str(day.weekday()), {0: "today", 1: "tomorrow"}.get((day - today).days)} - {None}
+    terms = read_terms(text, "consent", language)
+    return blank(text, ((term.start, term.end) for term in terms if term.tags.get("farewell") in names))
+
+
 def _holds_back(terms: Terms) -> bool:
-    """True of sarcasm ("yeah right"), of mere courtesy ("oui bonjour") and of a reply cut short ("ok and")."""
+    """True of sarcasm ("yeah right"), courtesy ("oui bonjour"), a wish ("ça serait mieux") and a cut-off "ok and"."""
     words = Terms(term for term in terms if not term.has("pause", "courtesy"))
-    return not words or words.has("doubt") or words[-1].has("ellipsis") or terms[-1].has("link")
+    return not words or words.has("doubt") or words[0].has("wish") or words[-1].has("ellipsis") or terms[-1].has("link")
 
 
 def _refuses(terms: Terms, about: str) -> bool:
@@ -57,20 +66,32 @@ def _plain_yes(match: Match, about: str) -> _Clause:
 
 @_CLAUSES.rule(
     "subject? all? is? all|very? very? good as_it_is? for_me? as_it_is?",
+    "subject all? would_be all|very? very? good|faint as_it_is? for_me? as_it_is?",
+    "yes pause? would_be very? good|faint for_me?",
+    "yes pause? one_detail is very? good|faint|accurate as_it_is? for_me?",
+    "one_detail is|would_be very? fitting as_it_is? for_me?",
+    "one_detail very? will? suits very? good|faint|well? as_it_is? for_me?",
+    "subject_is very? the_right_one as_it_is? for_me?",
+    "subject is|would_be very? the_right_one as_it_is? for_me?",
+    "i_am very? very? content with_it for_me?",
+    "yes pause? i_am very? very? content",
     "subject_is is? all|very? very? good as_it_is? for_me? as_it_is?",
     "subject_is|is is? all|very? very? faint as_it_is? for_me?",
     "subject all? is all|very? faint as_it_is? for_me?",
     "all|very faint as_it_is? for_me?",
     "subject? all? very? will? suits very? good|faint|well? as_it_is? for_me?",
-    "subject_is the_right_one for_me?",
-    "subject is the_right_one for_me?",
     "yes pause? subject? should good|faint? for_me?",
-    "subject_is|very very? what_i_want",
-    "subject is very? what_i_want",
+    "subject_is|very very? what_i_want for_me?",
+    "subject is|would_be very? very? what_i_want for_me?",
+    "yes pause? what_i_want",
+    "subject? all? seems_like very? what_i_want|the_right_one for_me?",
+    "yes pause? i_think subject_is very? superlative for_me?",
+    "yes pause? i_think subject is|would_be very? superlative for_me?",
     "you_have subject? all? very? accurate as_it_is?",
     "yes for_me",
 )
 def _approval(match: Match, about: str) -> _Clause:
+    """Finding one detail right ("the time is right") leaves the others open, so it agrees only after a yes."""
     return _Clause.AGREEMENT
 
 

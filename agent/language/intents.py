@@ -74,8 +74,10 @@ class Intents:
     found: frozenset[Intent] = frozenset()
     names_a_booking: bool = False
     details: frozenset[str] = frozenset()
+    detail_spans: tuple[Span, ...] = ()
     wrong: frozenset[str] = frozenset()
     enquiries: tuple[Span, ...] = ()
+    refers_back: bool = False
     reason: str = ""
     noise: tuple[Span, ...] = ()
     spans: tuple[Span, ...] = ()
@@ -107,8 +109,10 @@ def read_intents(text: str, *, language: str) -> Intents:
         found=frozenset(found),
         names_a_booking=_names_a_booking(terms),
         details=frozenset(term.tags["detail"] for term in terms if term.has("detail")),
+        detail_spans=tuple((term.start, term.end) for term in terms if term.has("detail")),
         wrong=frozenset(wrong),
         enquiries=tuple(enquiries),
+        refers_back=any(start <= term.start < end for start, end in enquiries for term in terms if term.has("back")),
         reason=", ".join(reasons),
         noise=tuple(noise),
         spans=tuple((term.start, term.end) for term in terms if _TAGS & term.tags.keys() or term.has("booking")),
@@ -130,9 +134,10 @@ def _meant(clause: Terms) -> set[Intent]:
     details = {term.tags["detail"] for term in clause if term.has("detail")}
     if clause.has("change") and (_names_a_booking(clause) or is_one_word) and details <= {"when", "time"}:
         meant.add(Intent.MOVE)
-    asks_about = (clause.has("look") and clause.has("booking")) or (
-        clause.has("next_one") and not clause.has("wanting")
-    )
+    asks_about = clause.has("look") and clause.has("booking")
+    asks_about |= clause.has("next_one") and (clause.has("wondering") or not clause.has("wanting"))
+    if is_one_word and clause.has("summons"):
+        meant.add(Intent.PERSON)
     if asks_about and not clause.has("hesitation"):
         meant.add(Intent.FIND)
     if clause.has("send") and clause.has("confirmation"):
@@ -151,12 +156,14 @@ def _names_a_booking(terms: Terms) -> bool:
 
 
 def _question_start(clause: Terms) -> int | None:
-    """Where a question begins. Without a question mark, only words that open nothing else count."""
+    """Where a question begins. Without a question mark, only words that open or close nothing else count."""
     marked = clause.at(len(clause) - 1).text == "?"
     for index, term in enumerate(clause):
         opens = all(earlier.has("filler", "greeting", "thanks") for earlier in clause[:index])
         if term.has("asks") or (opens and term.has("opens_question")):
             return term.start
+        if term.has("closes_question") and 0 < index == sum(each.text[0].isalnum() for each in clause) - 1:
+            return clause[0].start
         if marked and term.has("opens_question", "interrogative"):
             return clause[0].start if term.has("interrogative") else term.start
     return None

@@ -74,6 +74,11 @@ def load_lexicon(name: str, language: str) -> Lexicon:
     return _load(name, base_language(language))
 
 
+def is_a_given_name(word: str) -> bool:
+    """For a folded word, in either language."""
+    return (word,) in _load("given_names", "en").phrases
+
+
 def base_language(language: str) -> str:
     return "fr" if language[:2].lower() == "fr" else "en"
 

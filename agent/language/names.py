@@ -3,12 +3,16 @@
 import re
 from dataclasses import dataclass
 
+from rapidfuzz.distance import OSA
+
 from agent.language.addresses import street_spans
 from agent.language.grammar import Term, Terms, read_terms
-from agent.language.lexicon import base_language, load_lexicon
-from agent.language.text import Span
+from agent.language.lexicon import base_language, is_a_given_name, load_lexicon
+from agent.language.text import Span, fold
 
 _MOST_WORDS = 6
+_MOST_UNANNOUNCED_WORDS = 4
+_WIDEST_SPACE = 2
 _LONGEST = 100
 _PHONE_START = re.compile(r"[+(]{0,2}[0-9](?:[ .()-]{0,2}[0-9]){8}")
 
@@ -34,12 +38,50 @@ def read_name(text: str, *, language: str, expected: bool = False) -> Name | Non
     for index, term in enumerate(terms):
         if term.has("naming", "presenting") and not terms.at(index - 1).has("not"):
             sure = term.has("naming")
-            words = _words(text, terms, index + 1, language, sure=sure or expected)
+            is_vouched_for = sure or expected or is_a_given_name(terms.at(index + 1).text)
+            words = _words(text, terms, index + 1, language, sure=is_vouched_for)
             if words and (sure or expected or _is_plausible(text, words, terms, term)):
                 found = _name(text, words, terms)
     if found is None and expected:
         return _in_capitals(text, terms, language) or _bare_name(text, terms, language)
     return found or _signature(text, terms, language) or _announcement(text, terms, language)
+
+
+def read_leftover_name(rest: str, *, language: str) -> Name | None:
+    """A full name with no lead-in, in what is left of a message once its other details are blanked out.
+
+    It must stand apart from any sentence, and have capitals or a well-known given name: "[osteo] [friday] leo tran".
+    """
+    terms = read_terms(rest, "names", language)
+    for start, term in enumerate(terms):
+        before = terms.at(start - 1)
+        if not (before.has("edge", "stop", "for", "introduces") or term.start - before.end > _WIDEST_SPACE):
+            continue
+        if before.text == "." and terms.at(start - 2).has("title"):
+            continue
+        words = _words(rest, terms, start, language, sure=is_a_given_name(term.text))
+        gaps = (at for at in words[1:] if terms[at].start - terms[at - 1].end > _WIDEST_SPACE)
+        words = range(words.start, next(gaps, words.stop))
+        if not 1 < len(words) <= _MOST_UNANNOUNCED_WORDS or (term.has("title") and term.has("doctor")):
+            continue
+        after, ends = terms.at(words.stop), (terms[words[0]], terms[words[-1]])
+        stands_apart = after.has("edge", "stop", "closing", "contact") or after.start - ends[1].end > _WIDEST_SPACE
+        has_capitals = all(_is_capitalised(rest, end) for end in ends) and not rest.isupper()
+        if stands_apart and (has_capitals or any(is_a_given_name(end.text) for end in ends)):
+            return _name(rest, words, terms)
+    return None
+
+
+def respell(name: str, text: str) -> Name | None:
+    """`name` with one of its words as the message spells it: "Léa Roy" and "c'est Roi avec un i" give "Léa Roi"."""
+    for written in re.finditer(r"[^\W\d_]{3,}", text):
+        for part in re.finditer(r"[^\W\d_]{3,}", name):
+            new, old = written[0].casefold(), part[0].casefold()
+            is_near = fold(new)[0] == fold(old)[0] and OSA.distance(fold(new), fold(old)) <= (1 if len(old) < 6 else 2)
+            if is_near and new != old and new not in name.casefold().split():
+                word = written[0].title() if written[0].islower() else written[0]
+                return Name(name[: part.start()] + word + name[part.end() :], written.span())
+    return None
 
 
 def _announcement(text: str, terms: Terms, language: str) -> Name | None:
@@ -132,7 +174,7 @@ def _words(text: str, terms: Terms, start: int, language: str, *, sure: bool) ->
 def _can_be_in_a_name(text: str, terms: Terms, index: int, start: int, language: str, sure: bool) -> bool:
     term, previous = terms.at(index), terms.at(index - 1)
     if term.text == ".":
-        return index > start and len(previous.text) == 1  # An initial.
+        return index > start and (len(previous.text) == 1 or previous.text == "st")  # An initial, or "St. Clair".
     if not term.text.replace(" ", "").isalpha() or _starts_an_email(text, term):
         return False
     if index > start and text[previous.end : term.start] in ("-", "'", "’"):
@@ -182,6 +224,8 @@ def _is_plausible(text: str, words: range, terms: Terms, opener: Term) -> bool:
     first, following = terms[words.start], terms.at(words.stop)
     if first.text.endswith("ing") and not _is_capitalised(text, first):
         return False
+    if len(words) > 1 and is_a_given_name(first.text):
+        return True
     is_personal = opener.tags["presenting"] == "self"
     if _is_capitalised(text, first) and not text.isupper():
         return is_personal or (len(words) > 1 and following.has("edge", "stop", "closing", "number"))

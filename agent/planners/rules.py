@@ -199,7 +199,8 @@ def _questions(turn: Turn, *, is_alone: bool) -> Iterator[ToolCall]:
     for topic in sorted(reading.intents.found & TOPICS - {Intent.PRICE, Intent.DURATION}):
         yield _call("give_practical_details", topic=str(topic))
     might_be_one = is_alone and reading.unread and reading.intents.found <= _MAY_LEAD_A_QUESTION
-    if reading.enquiry or (might_be_one and _is_a_question(turn)):
+    only_checks = reading.intents.refers_back and not is_alone  # "The second, is that ok?"
+    if (reading.enquiry and not only_checks) or (might_be_one and _is_a_question(turn)):
         yield _call("search_documents")
 
 

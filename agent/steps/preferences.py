@@ -32,7 +32,7 @@ def without_hours(when: When) -> When:
 
 def revise(draft: Draft, said: When, shown: Sequence[datetime]) -> None:
     """Lays what was just said over the earlier wish. `shown` are the local starts that it reacts to."""
-    old = draft.when or When()
+    old, said = draft.when or When(), _anchored(said, shown)
     if said.anytime and not (names_days(said) or names_hours(said)):
         old = without_hours(without_days(old))
     days = said if names_days(said) else old
@@ -50,6 +50,8 @@ def revise(draft: Draft, said: When, shown: Sequence[datetime]) -> None:
         excluded_times=(old.excluded_times - {said.time}) | said.excluded_times,
         anytime=False,
         shift=None,
+        step_minutes=0,
+        same_time=False,
         spans=(),
     )
     if said.shift and shown:
@@ -59,6 +61,21 @@ def revise(draft: Draft, said: When, shown: Sequence[datetime]) -> None:
         if not names_days(new) and said.time and len({start.date() for start in shown}) == 1:
             new = replace(new, date=shown[0].date())
     draft.when = _without_contradictions(new)
+
+
+def _anchored(said: When, shown: Sequence[datetime]) -> When:
+    """Spells out "the day before", "an hour later" and "same time", when what was shown leaves no doubt."""
+    if len({start.date() for start in shown}) != 1:
+        return said
+    moved = shown[0] + timedelta(minutes=said.step_minutes)
+    if said.step_minutes and said.shift is Shift.OTHER_DAY and not names_days(said):
+        said = replace(said, date=moved.date(), shift=None)
+    if len(shown) > 1 or names_hours(said):
+        return said
+    if said.same_time and said.first_day and said.last_day and not said.weekdays:
+        said = replace(said, weekdays=frozenset({moved.weekday()}))  # "Same time next week."
+    is_moved_by_hours = said.step_minutes and said.shift in (Shift.EARLIER, Shift.LATER)
+    return replace(said, time=moved.time(), shift=None) if said.same_time or is_moved_by_hours else said
 
 
 def _within(said: When, period: When) -> When:

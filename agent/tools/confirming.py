@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext as _
 
-from agent.language.consent import About, Consent, judge_consent
+from agent.language.consent import About, Consent, judge_consent, without_farewell
 from agent.replies import outcomes
 from agent.state import Ask, Goal, ReadBack
 from agent.steps.slots import lose_slot
@@ -24,7 +24,10 @@ def consent_given(turn: Turn) -> Consent:
         return Consent.UNCLEAR
     if action := turn.incoming.action:
         return Consent.YES if action == f"confirm:{turn.awaited.id}" else Consent.UNCLEAR
-    return judge_consent(turn.incoming.text, language=turn.memory.language, about=_ABOUT.get(turn.awaited.goal, "book"))
+    text, language = turn.incoming.text, turn.memory.language
+    if start := turn.awaited.start:
+        text = without_farewell(text, language=language, day=turn.local(start).date(), today=turn.today)
+    return judge_consent(text, language=language, about=_ABOUT.get(turn.awaited.goal, "book"))
 
 
 @tool

@@ -60,7 +60,9 @@ def search_documents(turn: Turn) -> str:
     language, question = turn.memory.language, turn.reading.enquiry or turn.incoming.text
     if not question:
         raise Refusal("not_said", "The customer asked nothing. Go on without this call.")
-    if passage := turn.repository.find_passage(question, language):
+    # "Is that a problem?" leans on what was said before it.
+    wordings = dict.fromkeys((question, turn.incoming.text) if turn.reading.intents.refers_back else (question,))
+    if passage := next(filter(None, (turn.repository.find_passage(each, language) for each in wordings)), None):
         turn.answer(passage.text)
         return "A passage was found, and will be quoted."
     about = match_service(question, turn.catalogue.public_services, language=language)

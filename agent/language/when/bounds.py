@@ -123,7 +123,7 @@ def _as_bound(mention: Mention, terms: Terms, today: date, is_a_move: bool) -> M
         start -= 1
     if kind := next((tag for tag in _BOUNDS if terms.at(start - 1).has(tag)), None):
         start -= 1
-    elif terms.at(end).has("onwards"):
+    elif terms.at(end).has("onwards") and not terms.at(end + 1).has("hour", "clock", "noon"):
         kind, end = terms[end].tags["onwards"], end + 1
     value = mention.value
     if kind is None or (kind == "from" and is_a_move):

@@ -16,6 +16,8 @@ DAYS_AND_TIMES = TIMES.extended()
 rule = DAYS_AND_TIMES.rule
 
 _TIME_MARKS = ("h", "meridiem", "oclock")
+_AFTER_A_DAY: tuple[str, ...] = ("part", "hour", "clock", "day", "noon", "at", "or", "and", "next", "suits")
+_AFTER_A_DAY += ("after", "before", "between", "from", "until", "same_time", "anytime", "unsuitable")
 _PERIOD_DAYS = {"day": 1, "week": 7, "fortnight": 14}
 _WEEK_SECTIONS = {"start": (0, 1), "middle": (1, 3), "end": (3, 5)}
 _MONTH_SECTIONS = {"start": (1, 10), "middle": (10, 20), "end": (21, 31)}
@@ -54,13 +56,14 @@ def _weekday(match: Match, setting: Setting) -> Meaning | None:
 def _reads_as_a_day(match: Match) -> bool:
     """Whether "sat", "sun" or "sam" is used as a day here, and not as an ordinary word or a name."""
     before, after = match.before(), match.after()
+    follows_a_hidden_word = match.term("weekday").start - before.end > 2  # As in "my [sofa] sat please".
+    if follows_a_hidden_word and after.tags:
+        return not after.has("the", "on")
     if before.has("the", "person") or after.has("the", "on"):
         return False
     if after.has("stop", "edge"):
         return bool(before.tags) or match.after(2).has("hour", "clock", "part")
-    return after.has("part", "hour", "clock", "day", "noon", "at", "or", "and", "next", "suits", "after", "before") or (
-        bool(before.tags) and not before.has("edge") and bool(after.tags)
-    )
+    return after.has(*_AFTER_A_DAY) or (bool(before.tags) and not before.has("edge") and bool(after.tags))
 
 
 @rule("this|next? weekdays next_after?")

@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 from agent.language.grammar import Terms
 from agent.language.when import dates
 from agent.language.when.dates import DAY
-from agent.language.when.values import LAST_MINUTE, Clock, Days, Hours, Mention, Other, Shift, When
+from agent.language.when.values import LAST_MINUTE, Clock, Days, Hours, Mention, Other, Shift, Step, When
 
 _PREFERENCE = ("correction", "proposal", "request", "so")
 _ENGAGEMENT_REACH = 3
@@ -17,9 +17,12 @@ _LONGEST_EXCLUSION = DAY * 366
 def merge(mentions: list[Mention], terms: Terms, today: date) -> When:
     wanted = [mention for mention in mentions if not mention.refused]
     values = [mention.value for mention in wanted]
+    step = next((value for value in reversed(values) if isinstance(value, Step)), None)
     when = When(
         anytime=Other.ANYTIME in values,
-        shift=next((value for value in reversed(values) if isinstance(value, Shift)), None),
+        shift=step.shift if step else next((value for value in reversed(values) if isinstance(value, Shift)), None),
+        step_minutes=step.minutes if step else 0,
+        same_time=Other.SAME_TIME in values,
         spans=tuple(dict.fromkeys((terms[mention.start].start, terms[mention.end - 1].end) for mention in mentions)),
     )
     when = _with_times(_with_days(when, wanted, terms, today), wanted, terms)
@@ -69,6 +72,9 @@ def _with_days(when: When, wanted: list[Mention], terms: Terms, today: date) -> 
     points = [mention for mention, days in named if days.date or days.weekdays]
     first, last = _covered(_days(_preferred(ranges, terms)) if _are_rivals(ranges) else _days(ranges))
     chosen = _days(_preferred(points, terms))
+    # In "at the weekend, Saturday ideally", the day narrows the period.
+    groups = {days.weekdays for days in chosen if days.weekdays}
+    chosen = [days for days in chosen if not any(group < days.weekdays for group in groups)]
     exact = sorted({_placed(days, first) for days in chosen if days.date})
     weekdays = frozenset(weekday for days in chosen for weekday in days.weekdays)
     if not exact:

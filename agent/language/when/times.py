@@ -1,7 +1,7 @@
 """Rules for times of day, and for the numbers that only look like one."""
 
 from agent.language.grammar import Grammar, Match, Term
-from agent.language.when.values import NOON, Clock, Hours, Meaning, Other, Setting, Shift
+from agent.language.when.values import NOON, Clock, Hours, Meaning, Other, Setting, Shift, Step
 
 TIMES: Grammar[Setting, Meaning] = Grammar()
 
@@ -34,6 +34,17 @@ def _quantity(match: Match, setting: Setting) -> Meaning | None:
 @TIMES.rule("anytime")
 def _anytime(match: Match, setting: Setting) -> Meaning:
     return Other.ANYTIME
+
+
+@TIMES.rule("same_time")
+def _same_time(match: Match, setting: Setting) -> Meaning:
+    return Other.SAME_TIME
+
+
+@TIMES.rule("step")
+def _step(match: Match, setting: Setting) -> Meaning | None:
+    """Declines "the day before my trip" and "two hours later than that", which count from something else."""
+    return None if match.after().has("person", "of", "than", "the", "feast") else Step(match.number("step"))
 
 
 @TIMES.rule("shift")
@@ -125,7 +136,11 @@ def _bare_time(match: Match, setting: Setting) -> Meaning | None:
     if first.has("article"):
         return _clock(match) if not setting.french and (announced or "minute" in match) else None
     if "packed" in match:
-        return _clock(match) if (announced or setting.expected) and match.number("packed") % 15 == 0 else None
+        is_dated = before.has("weekday", "relative") or after.has("weekday", "relative")
+        is_dated &= first.text.endswith(("15", "30", "45"))  # "Tuesday 1200" may be a size.
+        return (
+            _clock(match) if (announced or is_dated or setting.expected) and match.number("packed") % 15 == 0 else None
+        )
     likely = (
         announced
         or before.has("part", "after", "before", "from", "until", "between", "ordinal", *_DAY_WORDS)

@@ -26,6 +26,8 @@ class When:
     `date` and `time` are set when one day, or one exact time, is wanted. `weekdays` is set when days were named by
     weekday alone, so later weeks suit too; a single one also sets `date` to its next occurrence. A choice of dates
     or of times ("le 12 ou le 14") is given as the range that covers them, less the dates in between.
+
+    `shift`, `step_minutes` and `same_time` are relative to what was last offered.
     """
 
     date: dt.date | None = None
@@ -40,6 +42,8 @@ class When:
     latest: dt.time | None = None
     anytime: bool = False
     shift: Shift | None = None
+    step_minutes: int = 0
+    same_time: bool = False
     spans: tuple[Span, ...] = ()
 
     def __bool__(self) -> bool:
@@ -107,12 +111,26 @@ class Hours:
         return cls(earliest, latest)
 
 
+@dataclass(frozen=True, slots=True)
+class Step:
+    """A distance from what was last offered: "an hour later", "la veille"."""
+
+    minutes: int
+
+    @property
+    def shift(self) -> Shift:
+        if abs(self.minutes) > LAST_MINUTE:
+            return Shift.OTHER_DAY
+        return Shift.LATER if self.minutes > 0 else Shift.EARLIER
+
+
 class Other(Enum):
     ANYTIME = auto()
+    SAME_TIME = auto()
     NOTHING = auto()  # A quantity or an impossible date, matched so that no other rule takes its words.
 
 
-Meaning = Days | Clock | Hours | Shift | Other
+Meaning = Days | Clock | Hours | Shift | Step | Other
 
 
 @dataclass(frozen=True, slots=True)

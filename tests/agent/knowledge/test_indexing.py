@@ -41,6 +41,9 @@ def test_the_chat_model_s_key_is_not_sent_to_a_separate_embedding_server(endpoin
         found = runpy.run_path(knowledge.__file__)
         return found["EMBEDDING_MODEL"], found["EMBEDDING_KEY"]
 
+    monkeypatch.setenv("OPENAI_API_KEY", "test-key")
+    for name in ("MODEL", "KEY", "URL"):
+        monkeypatch.delenv(f"CRENEAU_EMBEDDING_{name}", raising=False)
     assert read() == ("", "test-key")
     monkeypatch.setenv("CRENEAU_EMBEDDING_URL", endpoint.url)
     assert read() == ("", "")
