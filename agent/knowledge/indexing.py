@@ -84,5 +84,5 @@ def _give_up(document: Document, cause: Cause) -> None:
 
 
 INDEXING = Subscriber(
-    name="knowledge.indexing", handle=_index_a_batch, wants=lambda event: event.kind == "document.uploaded"
+    name="knowledge.indexing", handle=_index_a_batch, wants=lambda event: event.kind == "document.uploaded", slow=True
 )

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from django.conf import settings
 from django.db.models import F
 
+from agent.llm.waiting import give_the_connection_back
 from bookings.queries.catalogue import catalogue_of
 from bookings.tenancy import scope
 
@@ -60,6 +61,7 @@ def _by_meaning(business_id: int, faq: Sequence[Passage], question: str) -> Pass
         stored = dict(Chunk.objects.filter(document__in=comparable).values_list("id", "vector"))
     if not (faq or stored):
         return None
+    give_the_connection_back()
     try:
         asked, of_faq = embeddings.embed_question(question, [passage.whole for passage in faq])
     except embeddings.Failed as failure:

@@ -19,8 +19,8 @@ from .nudging import nudge
 
 QUICK_THREADS = 4
 SLOW_THREADS = 12
+LONGEST_JOB_SECONDS = 900
 _ROUND_SECONDS = 0.25
-_LONGEST_JOB_SECONDS = 900
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +46,7 @@ class _Turns:
 
     def run(self, job: Job) -> None:
         try:
-            with renewing(partial(self._still_running, job), every=1, at_most=_LONGEST_JOB_SECONDS):
+            with renewing(partial(self._still_running, job), every=1, at_most=LONGEST_JOB_SECONDS):
                 run(job)
         finally:
             with self._lock:

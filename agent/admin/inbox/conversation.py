@@ -27,6 +27,7 @@ CAUSES: dict[str, object] = {
     Cause.REFUSED: _("The model's provider refused. The server's operator should check its key and model."),
     Cause.BAD_REPLY: _("The model's answer could not be read."),
     Cause.BUDGET_SPENT: _("The day's token budget was spent."),
+    Cause.BUSY: _("Too many conversations were already waiting for the model."),
     "cut_off": _("The model's answer was cut off."),
     "repeated_call": _("The model repeated itself."),
     "no_call": _("The model did nothing useful."),

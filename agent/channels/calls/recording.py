@@ -61,4 +61,4 @@ def _erase(work: Work) -> None:
             emit("call.recording_erased", call.pk, WORKER, conversation_id=call.conversation_id)
 
 
-ERASURE = Subscriber(name="call_recording_erasure", handle=_erase)
+ERASURE = Subscriber(name="call_recording_erasure", handle=_erase, slow=True)

@@ -23,12 +23,14 @@ from bookings.messaging.refusals import Undeliverable
 from bookings.messaging.sms import LONGEST_TEXT, send_text
 from bookings.models import Event
 from bookings.outbox import Subscriber, Work, set_timer
+from bookings.outbox.lanes import LONGEST_JOB_SECONDS
+from bookings.outbox.leases import renewing
 from bookings.queries.catalogue import catalogue_of
 from bookings.tenancy import scope
 
 # A little under WhatsApp's 24 hours, which began before we heard of the message.
 WHATSAPP_WINDOW = timedelta(hours=23, minutes=55)
-LEASE = timedelta(seconds=80)
+LEASE = timedelta(seconds=15)
 LOOK_AGAIN_AFTER = timedelta(seconds=2)
 MOST_TRIES_AT_A_TURN = 4
 _BY_PHONE = (Channel.SMS, Channel.WHATSAPP, Channel.CALL)
@@ -63,10 +65,15 @@ def relay(business_id: int, thread_id: int, *, last_try: bool = False) -> None:
             if row.exists():
                 set_timer(RELAY.name, now + LOOK_AGAIN_AFTER, thread_id)
             return
+
+    def renew() -> None:
+        with scope(business_id):
+            row.exclude(lease_ends_at=None).update(lease_ends_at=timezone.now() + LEASE)
+
     try:
-        while _answer_next(business_id, thread_id, last_try) or _send_next(business_id, thread_id):
-            with scope(business_id):
-                row.update(lease_ends_at=timezone.now() + LEASE)
+        with renewing(renew, every=LEASE.total_seconds() / 3, at_most=LONGEST_JOB_SECONDS):
+            while _answer_next(business_id, thread_id, last_try) or _send_next(business_id, thread_id):
+                pass
     finally:
         with scope(business_id):
             row.update(lease_ends_at=None)
@@ -163,4 +170,4 @@ def _staff_wrote(event: Event) -> bool:
     return event.kind in ("conversation.staff_replied", "conversation.handed_back")
 
 
-RELAY = Subscriber(name="text_relay", handle=_handle, wants=_staff_wrote)
+RELAY = Subscriber(name="text_relay", handle=_handle, wants=_staff_wrote, slow=True)
