@@ -68,7 +68,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def _live_connection(self, pool: ConnectionPool[Any], conn_params: dict[str, Any]) -> psycopg.Connection[Any]:
         # CONN_HEALTH_CHECKS would sleep longer after each dead connection, and time out on a pool full of them.
         pool.timeout = self._doorway.seconds
-        deadline = time.monotonic() + self._doorway.usual_seconds
+        deadline = time.monotonic() + pool.timeout
         try:
             while True:
                 connection: psycopg.Connection[Any] = super().get_new_connection(conn_params)

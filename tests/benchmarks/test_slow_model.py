@@ -1,0 +1,71 @@
+import statistics
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.benchmarks import workload
+from tests.benchmarks.conftest import Installation
+from tests.faults.test_slow_model import VAGUE, model_environment
+from tests.faults.traffic import Customer
+from tests.model_server import completion
+from tests.server import wait_until
+from tests.web_server import web_server
+
+CHATS = 50
+MODEL_SECONDS = 5
+
+
+def slow_answer(request):
+    time.sleep(MODEL_SECONDS)
+    return completion(("choose_service", {"service": "visit"}), "give_price")
+
+
+def slots_ms(installation, path, seconds):
+    """The median and the 95th percentile. Each request has a new connection, so that both processes answer."""
+    times, end = [], time.monotonic() + seconds
+    while time.monotonic() < end:
+        client, began = installation.client(), time.perf_counter()
+        client.get(path)
+        times.append((time.perf_counter() - began) * 1000)
+        client.connection.close()
+        time.sleep(0.02)
+    return statistics.median(times), statistics.quantiles(times, n=20)[-1]
+
+
+def test_slots_while_50_chats_each_wait_5_seconds_for_a_model(tmp_path):
+    with web_server() as model, Installation(tmp_path / "home", **model_environment(model)) as installation:
+        model.answer = slow_answer
+        plain, enough = installation.start().inside(workload.store), threading.Event()
+
+        def keep_chatting(number):
+            """Each writes again as soon as it is answered, so that the turns' own work is part of the measure."""
+            customer = Customer([installation.port])
+            customer.slug = plain.business.slug
+            time.sleep(number * MODEL_SECONDS / CHATS)
+            while not enough.is_set():
+                customer.open_chat().say(text=VAGUE)
+
+        def count(route):
+            with installation.connect("postgres") as database:
+                return database.execute("SELECT count(*) FROM agent_turntrace WHERE route = %s", [route]).fetchone()[0]
+
+        slots_ms(installation, plain.slots_path, 2)
+        before = slots_ms(installation, plain.slots_path, 5)
+        with ThreadPoolExecutor(CHATS) as pool:
+            chats = pool.map(keep_chatting, range(CHATS))
+            try:
+                # The first ones load LangGraph.
+                wait_until(lambda: len(model.requests) >= 2 * CHATS)
+                busy, busy_95 = slots_ms(installation, plain.slots_path, 4 * MODEL_SECONDS)
+            finally:
+                enough.set()
+            list(chats)
+        idle, idle_95 = map(statistics.mean, zip(before, slots_ms(installation, plain.slots_path, 5), strict=True))
+
+        print(f"\nGET slots {idle:.1f} ms idle, {busy:.1f} ms among {CHATS} slow chats = {busy / idle:.2f}x")
+        print(f"95th percentile {idle_95:.1f} ms and {busy_95:.1f} ms; the model planned {count('model')} turns")
+        megabytes = max(process.memory_info().rss for process in installation.child("web").children()) / 1e6
+        print(f"the larger web process: {megabytes:.0f} MB")
+        assert (count("model"), count("fallback")) == (len(model.requests), 0)
+        assert busy <= 2 * idle
+        assert megabytes < 200
