@@ -1,6 +1,5 @@
 """Phone numbers and e-mail addresses as they may appear in audit entries, traces and logs."""
 
-import logging
 import re
 from contextlib import suppress
 from typing import Any
@@ -64,10 +63,3 @@ def masked_data(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [masked_data(each) for each in value]
     return value
-
-
-class MaskingFormatter(logging.Formatter):
-    """Masks the finished line, so that arguments and tracebacks are covered whoever logged them."""
-
-    def format(self, record: logging.LogRecord) -> str:
-        return masked(super().format(record))

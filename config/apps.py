@@ -5,5 +5,6 @@ class ProjectConfig(AppConfig):
     name = "config"
 
     def ready(self) -> None:
-        # Makes it the application that every shared_task publishes through.
-        import config.celery  # noqa: F401
+        # The first makes itself the application that every shared_task publishes through.
+        import config.celery
+        import config.monitoring.heartbeats  # noqa: F401

@@ -1,9 +1,10 @@
 from django.urls import include, path
 
-from config.health import healthz
+from config.health import healthz, metrics
 
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
+    path("metrics", metrics, name="metrics"),
     path("api/", include("bookings.api.urls")),
     path("api/", include("agent.api.urls")),
     path("api/", include("agent.analyst.urls")),

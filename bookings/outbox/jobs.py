@@ -6,6 +6,7 @@ import math
 from django.db import connection
 from django.utils import timezone
 
+from bookings.log_context import logged_as
 from bookings.models import Event, Job
 from bookings.tenancy import scope
 
@@ -30,6 +31,11 @@ def run_due_jobs(*, only: str = "") -> int:
 
 
 def run(job: Job) -> None:
+    with logged_as(job=job.pk, subscriber=job.subscriber, business_id=job.business_id):
+        _run(job)
+
+
+def _run(job: Job) -> None:
     subscriber, event = SUBSCRIBERS[job.subscriber], None
     if job.event_id:
         with scope(job.business_id):

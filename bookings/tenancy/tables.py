@@ -29,6 +29,7 @@ GLOBAL_TABLES = frozenset(
         "django_migrations",
         "django_session",
         "checkpoint_migrations",
+        "config_heartbeat",
     }
 )
 

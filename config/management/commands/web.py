@@ -43,6 +43,7 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]
             "preload_app": True,
             "graceful_timeout": STOP_SECONDS - 2,
             "loglevel": settings.LOG_LEVEL.lower(),
+            "logger_class": "config.monitoring.gunicorn.Logger",
             # CRENEAU_TRUSTED_PROXIES alone says whose forwarding headers to believe.
             "forwarded_allow_ips": "",
             "secure_scheme_headers": {},
