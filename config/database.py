@@ -47,6 +47,15 @@ def database_ready() -> Iterator[None]:
         yield
 
 
+def require_existing() -> None:
+    """For commands that look at an installation, where a new, empty one would hide a wrong CRENEAU_HOME."""
+    if settings.EMBEDDED_DATABASE and not Cluster(settings.CRENEAU_HOME).data.exists():
+        raise SetupError(
+            f"There is no database in {settings.CRENEAU_HOME}. "
+            "Set CRENEAU_HOME or DATABASE_URL as the server has it, or run `creneau up` to make one."
+        )
+
+
 def disconnect() -> None:
     """Close this process's connections and their pool, whose threads would not survive a fork."""
     connections.close_all()
