@@ -58,7 +58,7 @@ class Client:
 
     def get(self, path, headers=None):
         status, body = self.send("GET", path, headers=headers)
-        assert status == 200, body
+        assert status == 200, (path, status, body)
         return body
 
 

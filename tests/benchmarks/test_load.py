@@ -58,7 +58,7 @@ def test_ten_times_the_businesses_cost_little_more(small, large):
     measures = {
         "slots": lambda visitors: visitors.slots,
         "board": lambda visitors: visitors.board,
-        **{path: lambda visitors, path=path: partial(visitors.office, path) for path in LISTS},
+        **{f"/admin/{path}": lambda visitors, path=path: partial(visitors.office, path) for path in LISTS},
         "booking": lambda visitors: visitors.book,
     }
     times = {"idle sweep": [each.inside(idle_sweep_ms) for each in (small, large)]}

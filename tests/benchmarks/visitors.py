@@ -4,7 +4,7 @@ import json
 import random
 from itertools import count, cycle
 
-LISTS = ("bookings/booking/", "bookings/booking/?when=all&q=customer+12", "bookings/customer/", "audit/entry/")
+LISTS = ("", "booking/", "booking/?when=all&q=customer+12", "customer/", "message/", "audit/")
 
 
 class Visitors:
