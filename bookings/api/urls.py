@@ -1,7 +1,17 @@
 from django.urls import include, path
-from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from .views import absences, availability, bookings, catalogue, repairs, series, verifications, visits, waitlist
+from .views import (
+    absences,
+    availability,
+    bookings,
+    catalogue,
+    reference,
+    repairs,
+    series,
+    verifications,
+    visits,
+    waitlist,
+)
 
 _business = [
     path("services", catalogue.Services.as_view()),
@@ -43,7 +53,6 @@ _business = [
 
 urlpatterns = [
     path("v1/<slug:slug>/", include(_business)),
-    path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
-    # Split, so that the page has no inline script.
-    path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api-schema"), name="api-docs"),
+    path("schema/", reference.schema, name="api-schema"),
+    path("docs/", reference.docs, name="api-docs"),
 ]

@@ -14,6 +14,7 @@ from bookings import models
 from bookings.errors import NotFound
 from bookings.scheduling import catalogue as plain
 from bookings.scheduling.catalogue import Catalogue
+from bookings.scheduling.hours import Shift
 from bookings.scheduling.recurrence import Frequency
 from bookings.scheduling.travel import Area, Point
 from bookings.tenancy import scope
@@ -98,10 +99,16 @@ def _technicians(service_keys: dict[int, str]) -> tuple[plain.Technician, ...]:
             row,
             plain.Technician,
             services=frozenset(service_keys[skill.service_id] for skill in skills[row.pk]),
-            hours=tuple(tuple(each.shift for each in hours[row.pk] if each.weekday == day) for day in range(7)),
+            hours=tuple(_day(*(each.shift for each in hours[row.pk] if each.weekday == day)) for day in range(7)),
         )
         for row in models.Technician.objects.all()
     )
+
+
+@lru_cache(maxsize=4096)
+def _day(*shifts: Shift) -> tuple[Shift, ...]:
+    """Most working days are alike, and copies of them would make up half of the catalogues in memory."""
+    return shifts
 
 
 def _grouped(rows: Iterable[_Row], column: str) -> defaultdict[int, list[_Row]]:
