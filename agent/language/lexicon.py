@@ -8,6 +8,7 @@ In a list, each key is a tag. It holds phrases, or a table of phrases by value. 
 - `lookalikes`: real words and names that must not be taken for such a misspelling.
 """
 
+import sys
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -41,7 +42,7 @@ def expand(pattern: str) -> Iterator[str]:
 class Lexicon:
     """The phrases of one word list, in both languages, as a speaker of one of them means them."""
 
-    phrases: dict[Phrase, dict[str, str]] = field(default_factory=dict)
+    phrases: dict[Phrase, Tags] = field(default_factory=dict)
     beginnings: set[Phrase] = field(default_factory=set)
     words: set[str] = field(default_factory=set)
     typos: dict[str, list[str]] = field(default_factory=dict)
@@ -95,9 +96,15 @@ def _load(name: str, language: str) -> Lexicon:
         for phrase, tags in _tagged(data).items():
             lexicon.words.update(phrase)
             if source == language or phrase not in own:
-                lexicon.phrases.setdefault(phrase, tags)
+                lexicon.phrases.setdefault(phrase, _shared(*tags.items()))
                 lexicon.beginnings.update(phrase[:length] for length in range(1, len(phrase) + 1))
     return lexicon
+
+
+@cache
+def _shared(*tags: tuple[str, str]) -> Tags:
+    """Tens of thousands of phrases carry a few hundred sets of tags."""
+    return dict(tags)
 
 
 def _tagged(data: dict[str, Any]) -> dict[Phrase, dict[str, str]]:
@@ -114,4 +121,4 @@ def _phrases(patterns: list[str]) -> Iterator[Phrase]:
         for wording in expand(pattern):
             # People leave apostrophes out: "cant", "daccord".
             for spelling in {wording, wording.replace("' ", "").replace("'", "")}:
-                yield tuple(token.text for token in tokenize(spelling.replace("_", " ")))
+                yield tuple(sys.intern(token.text) for token in tokenize(spelling.replace("_", " ")))
