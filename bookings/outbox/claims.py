@@ -5,6 +5,7 @@ The two steps keep each statement to a few index entries, however many timers wa
 
 from collections.abc import Collection
 from datetime import timedelta
+from typing import Any
 
 from django.db import connection
 from django.utils import timezone
@@ -53,7 +54,7 @@ def queue_due_jobs() -> int:
 def claim(lane: Job.Lane, *, after: int = 0, skipping: Collection[int] = (), only: str = "") -> Job | None:
     """The oldest job of the first business that has one, going round the ids from the one `after`."""
     now, spans = timezone.now(), _spans(after, skipping)
-    parameters = {
+    parameters: dict[str, Any] = {
         "lane": lane.value,
         "firsts": [first for first, _ in spans],
         "lasts": [last for _, last in spans],
@@ -76,7 +77,7 @@ def renew(job: Job) -> None:
 
 def _spans(after: int, skipping: Collection[int]) -> list[tuple[int, int]]:
     """Ranges of ids, in the order of their turns. `NOT IN` would read through a skipped business's whole queue."""
-    spans = []
+    spans: list[tuple[int, int]] = []
     for first, last in ((after + 1, _PAST_EVERY_ID), (0, after)):
         gaps = sorted(each for each in skipping if first <= each <= last)
         spans += zip([first, *(gap + 1 for gap in gaps)], [*(gap - 1 for gap in gaps), last], strict=True)
