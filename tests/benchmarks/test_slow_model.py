@@ -15,9 +15,17 @@ CHATS = 50
 MODEL_SECONDS = 5
 
 
-def slow_answer(request):
-    time.sleep(MODEL_SECONDS)
-    return completion(("choose_service", {"service": "visit"}), "give_price")
+class SlowModel:
+    def __init__(self):
+        self.answering, self.held = threading.Event(), []
+        self.answering.set()
+
+    def __call__(self, request):
+        time.sleep(MODEL_SECONDS)
+        if not self.answering.is_set():
+            self.held.append(request)
+            self.answering.wait()
+        return completion(("choose_service", {"service": "visit"}), "give_price")
 
 
 def slots_ms(installation, path, seconds):
@@ -33,8 +41,9 @@ def slots_ms(installation, path, seconds):
 
 
 def test_slots_while_50_chats_each_wait_5_seconds_for_a_model(tmp_path):
-    with web_server() as model, Installation(tmp_path / "home", **model_environment(model)) as installation:
-        model.answer = slow_answer
+    patient = {"CRENEAU_MODEL_CALL_SECONDS": "60"}
+    with web_server() as model, Installation(tmp_path / "home", **model_environment(model), **patient) as installation:
+        model.answer = slow = SlowModel()
         plain, enough = installation.start().inside(workload.store), threading.Event()
 
         def keep_chatting(number):
@@ -56,16 +65,21 @@ def test_slots_while_50_chats_each_wait_5_seconds_for_a_model(tmp_path):
             try:
                 # The first ones load LangGraph.
                 wait_until(lambda: len(model.requests) >= 2 * CHATS)
-                busy, busy_95 = slots_ms(installation, plain.slots_path, 4 * MODEL_SECONDS)
+                busy, busy_95 = slots_ms(installation, plain.slots_path, 3 * MODEL_SECONDS)
+                slow.answering.clear()
+                wait_until(lambda: len(slow.held) == CHATS)
+                waiting, _ = slots_ms(installation, plain.slots_path, MODEL_SECONDS)
             finally:
                 enough.set()
+                slow.answering.set()
             list(chats)
         idle, idle_95 = map(statistics.mean, zip(before, slots_ms(installation, plain.slots_path, 5), strict=True))
 
-        print(f"\nGET slots {idle:.1f} ms idle, {busy:.1f} ms among {CHATS} slow chats = {busy / idle:.2f}x")
+        print(f"\nGET slots {idle:.1f} ms idle, {waiting:.1f} ms while {CHATS} chats wait = {waiting / idle:.2f}x")
+        print(f"{busy:.1f} ms while each writes again as soon as it is answered = {busy / idle:.2f}x")
         print(f"95th percentile {idle_95:.1f} ms and {busy_95:.1f} ms; the model planned {count('model')} turns")
         megabytes = max(process.memory_info().rss for process in installation.child("web").children()) / 1e6
         print(f"the larger web process: {megabytes:.0f} MB")
         assert (count("model"), count("fallback")) == (len(model.requests), 0)
-        assert busy <= 2 * idle
+        assert max(waiting, busy) <= 2 * idle
         assert megabytes < 200

@@ -1,3 +1,5 @@
+import ctypes
+import platform
 from importlib import import_module
 from typing import Any
 
@@ -11,6 +13,7 @@ from config.local import ports
 from config.local.supervisor import STOP_SECONDS
 
 _THREADS_FOR_PAGES = 16
+_M_ARENA_MAX = -8
 
 
 class Command(BaseCommand):
@@ -23,7 +26,14 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, host: str, port: int, workers: int, **options: Any) -> None:
         ports.require_free(host, port)
+        _share_one_heap()
         _Gunicorn(f"[{host}]:{port}" if ":" in host else f"{host}:{port}", workers).run()
+
+
+def _share_one_heap() -> None:
+    """glibc gives threads heaps of their own, and each keeps its peak. Python runs one thread at a time anyway."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _threads() -> int:
