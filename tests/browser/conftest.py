@@ -10,6 +10,13 @@ from playwright.sync_api import expect, sync_playwright
 PATIENCE_MS = 20_000
 
 
+def policy_breaches(page):
+    """A list that gains what Chromium reports of each one, in any frame."""
+    breaches = []
+    page.on("console", lambda line: breaches.append(line.text) if "Content Security Policy" in line.text else None)
+    return breaches
+
+
 @pytest.fixture(scope="session")
 def chromium():
     for name in ("chromium", "chromium-browser", "google-chrome"):
@@ -38,10 +45,10 @@ def browser(chromium, monkeypatch):
 
 @pytest.fixture
 def page(browser):
-    """An English desktop tab. An uncaught error in the page's scripts fails the test."""
+    """An English desktop tab. An uncaught error or a breach of its Content-Security-Policy fails the test."""
     page = browser.new_page(locale="en-GB")
     page.set_default_timeout(PATIENCE_MS)
-    errors = []
+    errors = policy_breaches(page)
     page.on("pageerror", lambda error: errors.append(error))
     yield page
     assert not errors
