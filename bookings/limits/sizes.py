@@ -1,7 +1,7 @@
 """Refuses a body that is too large by its Content-Length, before any of it is read."""
 
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, UnreadablePostError
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
@@ -27,6 +27,8 @@ class BodySizeMiddleware(MiddlewareMixin):
             request.POST  # noqa: B018
         except (RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent):
             return _refusal(request, _("This form has too many fields, or too much text in them."))
+        except UnreadablePostError:
+            return HttpResponseBadRequest()
         return None
 
 

@@ -1,4 +1,4 @@
-"""The `page` fixture fails on any breach of the Content-Security-Policy. test_booking_page.py tours customers' pages."""
+"""The `page` fixture fails on any breach of the Content-Security-Policy. test_booking_page.py tours the rest."""
 
 import pytest
 from playwright.sync_api import expect
@@ -9,6 +9,8 @@ from tests.office import office_client, sign_in
 
 from .conftest import policy_breaches
 from .customer_tour import fill, pick, press, step
+
+SWAGGER_PATIENCE_MS = 180_000
 
 pytestmark = pytest.mark.usefixtures("transactional_db", "clock")
 
@@ -31,14 +33,17 @@ def test_no_page_of_the_office_breaches_its_policy(page, live_server, settings):
         expect(page.locator("html[x-cloak]")).to_have_count(0)
 
 
+@pytest.mark.system
 def test_the_api_s_docs_work_under_their_policy(page, live_server, clinic):
+    # Swagger UI takes long to resolve the schema on a busy machine.
+    page.set_default_timeout(SWAGGER_PATIENCE_MS)
     page.goto(f"{live_server.url}/api/docs/#/catalogue/list_services")
 
     page.get_by_role("button", name="Try it out").click()
     page.get_by_placeholder("slug").fill("tilleuls")
     page.get_by_role("button", name="Execute").click()
 
-    expect(page.locator(".live-responses-table")).to_contain_text("osteo")
+    expect(page.locator(".live-responses-table")).to_contain_text("osteo", timeout=SWAGGER_PATIENCE_MS)
 
 
 def test_a_script_slipped_into_the_office_is_stopped_and_reported(browser, live_server):

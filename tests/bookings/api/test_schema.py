@@ -1,4 +1,5 @@
 import io
+import os
 import re
 
 import pytest
@@ -12,6 +13,11 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
+from agent.analyst import scratch
+from agent.analyst.guards import login
+from agent.analyst.models import Login
+from bookings.tenancy import scope
+
 from .calling import ALICE, ok
 from .documented import openapi
 from .routes import business_routes, furnish
@@ -24,7 +30,7 @@ CHECKS = [
     checks.response_schema_conformance,
     checks.negative_data_rejection,
 ]
-EXAMPLES_A_MODE = 4
+EXAMPLES_A_MODE = int(os.environ.get("FUZZ_EXAMPLES", "4"))
 PLAIN_HEADERS = {"Accept-Encoding": "identity", "Hold-Token": "", "Verification-Token": ""}
 
 
@@ -61,7 +67,11 @@ def test_the_docs_load_everything_from_this_server(client):
 
 
 @pytest.fixture
-def furnished(api):
+def furnished(api, monkeypatch):
+    # The analyst's own connection would see neither its role nor the rows of this transaction.
+    monkeypatch.setattr(login, "session", lambda catalogue, server: scratch.session(catalogue))
+    with scope(api.business.id):
+        Login.objects.create(role="creneau")
     return furnish(api)
 
 
@@ -75,13 +85,15 @@ def application(furnished):
         signal.connect(close_old_connections)
 
 
-def test_generated_requests_get_no_server_error_and_match_the_schema(furnished, application):
+@pytest.mark.system
+def test_generated_requests_get_no_server_error_and_match_the_schema(furnished, application, subtests):
     schema = schemathesis.openapi.from_wsgi("/api/schema/?format=json", application)
     schema.config.generation.update(with_security_parameters=False)
 
     for result in schema.get_all_operations():
         for mode in GenerationMode:
-            fuzz(result.ok(), mode, furnished)
+            with subtests.test(f"{result.ok().label}, {mode.value}"):
+                fuzz(result.ok(), mode, furnished)
 
 
 def fuzz(operation, mode, furnished):

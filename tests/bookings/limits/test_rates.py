@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 from django.conf import settings
 from django.db import connection
+from django.urls import reverse
 
 from bookings.errors import RateLimited
 from bookings.limits.counters import Limit, count
@@ -166,6 +167,13 @@ def test_wrong_passwords_get_a_429_even_with_the_switch_off(db, settings):
 
     assert [reply.status_code for reply in replies] == [200] * 5 + [429]
     assert 0 < int(replies[-1]["Retry-After"]) <= 15 * 60
+
+
+def test_the_office_s_other_public_forms_say_429_too(db, client):
+    replies = [client.post(reverse("admin:password_reset"), {"email": "nobody@example.com"}) for _ in range(4)]
+
+    assert [reply.status_code for reply in replies] == [200, 200, 200, 429]
+    assert "Too many attempts" in replies[-1].text
 
 
 @pytest.mark.django_db(transaction=True)

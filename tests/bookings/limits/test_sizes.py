@@ -4,8 +4,9 @@ import pytest
 from django.test import Client
 
 from agent.conversations import LONGEST_MESSAGE
+from bookings.api.bodies import MOST_LEVELS
 from bookings.limits.sizes import MOST_BYTES, MOST_OFFICE_BYTES
-from tests.bookings.api.calling import invalid_fields, ok
+from tests.bookings.api.calling import invalid_fields, ok, problem
 from tests.office import office_client
 
 FORM = "application/x-www-form-urlencoded"
@@ -13,7 +14,7 @@ FORM = "application/x-www-form-urlencoded"
 
 class Unreadable(io.RawIOBase):
     def read(self, size=-1):
-        raise AssertionError("The body was read.")
+        raise ConnectionResetError
 
 
 def declaring(client, path, size, **headers):
@@ -27,6 +28,10 @@ def test_a_large_form_is_refused_unread_in_the_visitor_s_language(api, path):
 
     assert refused.status_code == 413
     assert "Un formulaire fait 64 Ko au plus." in refused.text
+
+
+def test_a_form_that_is_cut_off_is_no_server_error(api, client):
+    assert declaring(client, "/tilleuls/", 100).status_code == 400
 
 
 def test_a_form_of_the_largest_size_is_taken(api, client):
@@ -49,6 +54,13 @@ def test_too_many_fields_or_too_much_text_is_named(api, form):
 
     assert refused.status_code == 413
     assert "too many fields, or too much text" in refused.text
+
+
+@pytest.mark.parametrize(("levels", "is_named"), [(MOST_LEVELS - 1, False), (MOST_LEVELS + 1, True), (30_000, True)])
+def test_json_that_is_nested_too_deep_is_named(api, levels, is_named):
+    refused = api.send("POST", "quotes", "[" * levels + "]" * levels, {"Accept-Language": "en"})
+
+    assert ("nested 16 levels deep at most" in problem(refused, 400, "invalid")["detail"]) is is_named
 
 
 @pytest.mark.parametrize("padding", ["x", " "])
