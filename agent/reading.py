@@ -109,6 +109,8 @@ class _Reader:
         name = read_name(
             blank(self.rest, intents.enquiries), language=self.language, expected=self.asking is Ask.NAME and is_bare
         )
+        if name and self._is_only_a_time(self.rest[slice(*name.span)]):
+            name = None
         if "name" in intents.details and self.asking is not Ask.NAME and not (name and " " in name.text):
             name = respell(self.memory.customer.name, blank(words, intents.detail_spans)) or name
         if name and (self.asking is Ask.NAME or not self._is_the_business_own(name.text)):
@@ -129,6 +131,10 @@ class _Reader:
         if name := read_leftover_name(self.rest, language=self.language):
             reading.name = name.text
             self._hide(name.span)
+
+    def _is_only_a_time(self, words: str) -> bool:
+        """True of "la semaine d'après" in reply to "what name?", and not of "April May"."""
+        return not words.istitle() and not blank(words, self._when(words, expected=False).spans).strip()
 
     def _is_the_business_own(self, name: str) -> bool:
         """True of "c'est Claire Morel" when she works here, and of "for sofa cleaning"."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import takewhile
 
 from agent.language.consent import read_yes_no
 from agent.language.grammar import EDGE, read_terms
@@ -214,8 +215,19 @@ class _Reader:
                     return None
                 self.spans.append((start, end))
                 lacks = any(word.term.has("lacking") for word in (*self.words[: found.start][-3:], *after))
-                return not (lacks or self._is_still_to_get(start) or is_negated(self.words, found, by_no=True))
+                if lacks or self._is_still_to_get(start) or is_negated(self.words, found, by_no=True):
+                    return False
+                return True if not question.refusal or self._is_in_hand(start, rest) else None
         return None
+
+    def _is_in_hand(self, start: int, rest: str) -> bool:
+        """Only "I have a prescription" and the like meet a prerequisite unasked. Other mentions are asked about."""
+        lead = read_terms(re.split(r"[,.;!?\n]", self.text[:start])[-1], "answers", self.language)[-_VERB_REACH:]
+        following = read_terms(rest, "answers", self.language)[:_VERB_REACH]
+        tail = list(takewhile(lambda term: not term.has("and"), following))
+        is_put_off = any(term.has("promised", "lacking") for term in (*lead, *tail))
+        is_denied = any(term.has("negation", "no") for term in tail[:3])
+        return any(term.has("having", "yes", "holding") for term in (*lead, *tail)) and not (is_put_off or is_denied)
 
     def _is_still_to_get(self, start: int) -> bool:
         """True of "my doctor is going to write a prescription"."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
+from itertools import takewhile
 
 from agent.language.grammar import Grammar, Match, Terms, read_terms
 from agent.language.text import Span, blank
@@ -18,6 +19,7 @@ class _Rank:
     span: Span
     refused: bool
     corrects: bool
+    is_plain: bool = True
 
 
 def read_choice(text: str, *, language: str, today: date, offered: Sequence[datetime]) -> int | None:
@@ -84,12 +86,23 @@ def _ranks(terms: Terms, count: int, when: When) -> list[_Rank]:
         shares_a_refusal &= not match.after().has("follower")
         refused = shares_a_refusal or _is_refused(match)
         indexes = (index, index + 1) if "pair" in match else (index,)
-        ranks += [_Rank(each, match.span, refused, lead.has("correction")) for each in indexes]
+        ranks += [_Rank(each, match.span, refused, lead.has("correction"), _is_plain(match)) for each in indexes]
         floor = match.end
+    if any(rank.is_plain and not rank.refused for rank in ranks):
+        # Beside a slot that is plainly picked, one inside a sentence of unknown words is only talked about.
+        picked = {rank.index for rank in ranks if rank.is_plain}
+        ranks = [rank if rank.index in picked or rank.corrects else replace(rank, refused=True) for rank in ranks]
     following = next((term for term in terms[floor:] if term.has("following")), None)
     if following and ranks and all(rank.refused for rank in ranks) and ranks[-1].index + 1 < count:
         ranks.append(_Rank(ranks[-1].index + 1, (following.start, following.end), refused=False, corrects=False))
     return ranks
+
+
+def _is_plain(match: Match) -> bool:
+    """Whether a rank follows a verb of choosing, or stands in a clause of known words only."""
+    sides = (match.terms[: match.start][::-1][:_REACH], match.terms[match.end : match.end + _REACH])
+    clause = (term for side in sides for term in takewhile(lambda term: not term.has("stop", "or"), side))
+    return match.before().has("choosing") or all(term.tags for term in clause)
 
 
 def _is_part_of_a_date(match: Match, dated: set[int]) -> bool:

@@ -29,11 +29,24 @@ def judge_consent(text: str, *, language: str, about: About = "book") -> Consent
 
     It is a yes only if every word belongs to a clause of agreement or of courtesy, and at least one agrees. So a
     number, a day, a condition, a question mark or any unknown word withholds it, without having to be foreseen.
+    Beside a firm "yes," the harmless words need form no known clause.
     """
     terms = read_terms(text, "consent", language)
-    if not _holds_back(terms) and _Clause.AGREEMENT in _CLAUSES.cover(text, "consent", language, about):
+    agrees = _Clause.AGREEMENT in _CLAUSES.cover(text, "consent", language, about)
+    if not _holds_back(terms) and (agrees or (about != "cancel" and _is_a_wordy_yes(text, language))):
         return Consent.YES
     return Consent.NO if _refuses(terms, about) else Consent.UNCLEAR
+
+
+def _is_a_wordy_yes(text: str, language: str) -> bool:
+    """A firm "yes," then approval among words that, in any order, can neither deny, ask, defer nor name anything."""
+    terms = read_terms(text, "harmless", language)
+    rest = Terms(term for term in terms[2:] if not term.has("pause"))
+    if not (terms.at(0).has("firm") and terms.at(1).has("pause") and rest.has("approves")):
+        return False
+    is_a_question = rest[0].has("verb") and rest.at(1).has("pronoun")
+    is_cut_short = not rest[-1].has("approves", "ends")
+    return all(term.has("approves", "ends", "harmless") for term in rest) and not (is_a_question or is_cut_short)
 
 
 def without_farewell(text: str, *, language: str, day: date, today: date) -> str:

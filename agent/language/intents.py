@@ -29,6 +29,7 @@ class Intent(StrEnum):
     AREA = "area"
     POLICY = "policy"
     ROBOT = "robot"
+    WHY_DETAILS = "why_details"
     BOOK = "book"
     ANOTHER = "another"
     CANCEL = "cancel"
@@ -55,7 +56,7 @@ class Intent(StrEnum):
 TOPICS = frozenset(
     {
         *(Intent.PRICE, Intent.DURATION, Intent.HOURS, Intent.LOCATION, Intent.CONTACT),
-        *(Intent.SERVICES, Intent.TEAM, Intent.AREA, Intent.POLICY, Intent.ROBOT),
+        *(Intent.SERVICES, Intent.TEAM, Intent.AREA, Intent.POLICY, Intent.ROBOT, Intent.WHY_DETAILS),
     }
 )
 _OWN_BUSINESS = {Intent.FIND, Intent.RECAP, Intent.CANCEL, Intent.MOVE, Intent.REBOOK, Intent.WAITLIST}

@@ -144,6 +144,8 @@ def _details(turn: Turn) -> Iterator[ToolCall]:
         is_singled_out = len(reading.intents.details) == 1 and not (reading.enquiry or reading.yes or reading.answers)
         is_singled_out &= not reading.intents.found - {Intent.CORRECTION}
         named = reading.intents.details if asking is Ask.CHANGE or is_singled_out else reading.intents.wrong
+        if is_new_visit and reading.wants(Intent.MOVE, Intent.NONE_SUITS) and not (named or reading.answers):
+            named = frozenset({"when"})
         yield from (_call("forget_detail", detail=detail) for detail in sorted(named) if not given[detail])
 
 

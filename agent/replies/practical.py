@@ -53,6 +53,8 @@ def describe(catalogue: Catalogue, topic: str, service: Service | None) -> str:
             return (_("For this service: %(names)s.") if service else _("Our team: %(names)s.")) % {"names": names}
         case "policy":
             return _policy(catalogue.policy.cancel_hours)
+        case "why_details":
+            return _("It is so that we can find your booking and reach you about it.")
         case "robot":
             return _("I'm an automated assistant. You can ask for a person at any time.")
     return ""

@@ -5,6 +5,8 @@ from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
 from agent.language.when import Shift, When
+from agent.language.when.dates import week_of
+from agent.language.when.values import WEEK_MINUTES
 from agent.state import Draft
 from bookings.scheduling.recurrence import Recurrence, Unit
 from bookings.scheduling.wishes import Wish
@@ -70,6 +72,9 @@ def _anchored(said: When, shown: Sequence[datetime]) -> When:
     moved = shown[0] + timedelta(minutes=said.step_minutes)
     if said.step_minutes and said.shift is Shift.OTHER_DAY and not names_days(said):
         said = replace(said, date=moved.date(), shift=None)
+    elif said.step_minutes == WEEK_MINUTES and said.first_day:
+        first, last = week_of(moved.date())
+        said = replace(said, first_day=first, last_day=last)
     if len(shown) > 1 or names_hours(said):
         return said
     if said.same_time and said.first_day and said.last_day and not said.weekdays:

@@ -32,7 +32,7 @@ def find_slots(turn: Turn) -> str:
     if draft.chosen and len(said.weekdays) > 1 and (kept := turn.local(draft.chosen).weekday()) in said.weekdays:
         # "Something came up on Monday. Wednesday?" names the day held only to leave it.
         said = replace(said, weekdays=said.weekdays - {kept}, date=None)
-    if draft.chosen and not said.shift and not said.anytime and said.allows(turn.local(draft.chosen)):
+    if draft.chosen and not (said.shift or said.step_minutes or said.anytime) and said.allows(turn.local(draft.chosen)):
         return "The slot already chosen fits."
     revise(draft, said, [turn.local(start) for start in ([draft.chosen] if draft.chosen else draft.offered)])
     draft.forget_slots()

@@ -15,7 +15,7 @@ from bookings import wording
 from .details import choose_service
 from .registry import Refusal, tool
 
-Topic = Literal["hours", "location", "contact", "services", "team", "area", "policy", "robot"]
+Topic = Literal["hours", "location", "contact", "services", "team", "area", "policy", "robot", "why_details"]
 
 
 @tool
@@ -41,7 +41,7 @@ def give_price(turn: Turn) -> str:
 @tool
 def give_practical_details(turn: Turn, topic: Topic) -> str:
     """Call for a question on opening hours, the business's address, its phone, its services, who works there,
-    the area served, the cancellation policy, or whether you are a robot.
+    the area served, the cancellation policy, whether you are a robot, or why their name or number is needed.
 
     Example: "are you open on Saturdays?" -> give_practical_details(topic="hours").
     """
@@ -61,7 +61,7 @@ def search_documents(turn: Turn) -> str:
     if not question:
         raise Refusal("not_said", "The customer asked nothing. Go on without this call.")
     # "Is that a problem?" leans on what was said before it.
-    wordings = dict.fromkeys((question, turn.incoming.text) if turn.reading.intents.refers_back else (question,))
+    wordings = dict.fromkeys((question, turn.incoming.text))
     if passage := next(filter(None, (turn.repository.find_passage(each, language) for each in wordings)), None):
         turn.answer(passage.text)
         return "A passage was found, and will be quoted."

@@ -7,7 +7,11 @@ SERVER = os.environ.get("CRENEAU_URL", "http://127.0.0.1:8000")
 API = f"{SERVER}/api/v1/{os.environ.get('CRENEAU_BUSINESS', 'brightside')}/conversations"
 
 if "chat" not in st.session_state:
-    st.session_state.chat = requests.post(API, json={}, timeout=30).json()
+    started = requests.post(API, json={}, timeout=30)
+    if not started.ok:
+        st.error(started.json()["detail"])
+        st.stop()
+    st.session_state.chat = started.json()
 chat = st.session_state.chat
 url, headers = f"{API}/{chat['id']}/messages", {"Authorization": f"Bearer {chat['token']}"}
 

@@ -34,6 +34,7 @@ def test_a_name_needs_no_lead_in_beside_a_phone_number(business, language, openi
         ("on peut faire une heure plus tard ?", "Thu 04 16:00"),
         ("la semaine d'après, même heure", "Thu 11 15:00"),
         ("oups jeudi c'est l'anniversaire de ma fille, vendredi 15h", "Fri 05 15:00"),
+        ("vous avez pas vendredi ?", "Fri 05 15:00"),
         ("parfait à vendredi", "Fri 05 15:00"),
     ],
 )
@@ -76,6 +77,7 @@ def test_a_read_back_is_amended_and_read_again(text, says):
         ("not the first or second", "11:00"),
         ("can't make the first two so the third", "11:00"),
         ("either the first or the second is fine", "8:00"),
+        ("second one - I'm still asleep for the first", "9:30"),
         ("you pick", "8:00"),
         ("the second, is that ok?", "9:30"),
     ],
@@ -113,7 +115,16 @@ def test_an_offer_repeated_after_an_answer_starts_a_paragraph():
     assert "\n\nVoici ce que" in Chat("tilleuls").say("ostéo jeudi", "où puis-je me garer ?").text
 
 
-@pytest.mark.parametrize("opening", ["bilan kiné, ai-je besoin d'une ordonnance", "bilan, on m'a prescrit du repos"])
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "bilan kiné, ai-je besoin d'une ordonnance",
+        "bilan, on m'a prescrit du repos",
+        "bilan, l'ordonnance je l'aurai plus tard",
+        "bilan, j'ai demandé une ordonnance",
+        "bilan, concernant l'ordonnance",
+    ],
+)
 def test_a_prerequisite_is_asked_for_unless_it_was_plainly_given(opening):
     assert Chat("tilleuls").say(opening).expects == "answer:ordonnance"
 
@@ -129,3 +140,18 @@ def test_wanting_the_next_session_is_told_from_asking_when_it_is(text, tool):
     chat = Chat("tilleuls")
     chat.say(text)
     assert chat.trace.steps[-1].call.name == tool
+
+
+def test_the_week_after_counts_from_the_slot_and_not_from_today():
+    chat = Chat("tilleuls")
+    chat.say("ostéo le 11 mars à 15h", "15h", "plutôt la semaine d'après, même heure")
+    assert chat.offered == ["Thu 18 15:00"]
+
+
+def test_turning_down_the_time_of_a_read_back_asks_for_another():
+    assert Chat("tilleuls").say(*TO_THE_READ_BACK, "ah mince je peux pas, on peut décaler ?").expects == "when"
+
+
+def test_the_customer_is_told_why_a_number_is_asked_for():
+    reply = Chat("tilleuls", "en").say("osteopathy thursday", "1", "Bill Price", "why do you need my number")
+    assert ("reach you about it" in reply.text, reply.expects) == (True, "phone")

@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 from agent.language.grammar import Terms
 from agent.language.when import dates
 from agent.language.when.dates import DAY
-from agent.language.when.values import LAST_MINUTE, Clock, Days, Hours, Mention, Other, Shift, Step, When
+from agent.language.when.values import LAST_MINUTE, WEEK_MINUTES, Clock, Days, Hours, Mention, Other, Shift, Step, When
 
 _PREFERENCE = ("correction", "proposal", "request", "so")
 _ENGAGEMENT_REACH = 3
@@ -21,7 +21,7 @@ def merge(mentions: list[Mention], terms: Terms, today: date) -> When:
     when = When(
         anytime=Other.ANYTIME in values,
         shift=step.shift if step else next((value for value in reversed(values) if isinstance(value, Shift)), None),
-        step_minutes=step.minutes if step else 0,
+        step_minutes=step.minutes if step else WEEK_MINUTES * _names_the_week_after(wanted, terms),
         same_time=Other.SAME_TIME in values,
         spans=tuple(dict.fromkeys((terms[mention.start].start, terms[mention.end - 1].end) for mention in mentions)),
     )
@@ -34,6 +34,11 @@ def merge(mentions: list[Mention], terms: Terms, today: date) -> When:
         elif isinstance(value, Hours) and when.time is None:
             when = _without_hours(when, value)
     return _with_next_weekday(when, today)
+
+
+def _names_the_week_after(wanted: list[Mention], terms: Terms) -> bool:
+    phrases = (Terms(terms[mention.start : mention.end]) for mention in wanted)
+    return any(each.has("beyond") and any(term.tags.get("period") == "week" for term in each) for each in phrases)
 
 
 def _preferred(mentions: list[Mention], terms: Terms) -> list[Mention]:
@@ -50,7 +55,11 @@ def _preferred(mentions: list[Mention], terms: Terms) -> list[Mention]:
         if kept and is_a_list and not (starts_a_clause or gap.has("correction")):
             kept.append(mention)
         elif asks or not (kept and (asked_for or gap.has("because"))):
-            kept, asked_for = [mention], asks
+            # In "no wait, Tuesday's the plumber, Thursday", the day that follows the correction is what went wrong.
+            after = terms.at(mention.end)
+            is_described = after.has("subject", "is") or not after.tags
+            is_the_trouble = is_described and not (kept or gap.has("proposal", "request"))
+            kept, asked_for = [mention], asks and not is_the_trouble
         floor = mention.end
     return kept
 

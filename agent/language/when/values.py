@@ -8,6 +8,7 @@ from agent.language.text import Span
 
 NOON = 12 * 60
 LAST_MINUTE = 24 * 60 - 1
+WEEK_MINUTES = 7 * 24 * 60
 
 
 class Shift(StrEnum):
