@@ -58,7 +58,7 @@ class Handler(WSGIHandler):
     def _record(self, request: HttpRequest, status: int, seconds: float) -> None:
         """By route rather than by path: routes are few, and hold nobody's token."""
         match = request.resolver_match
-        method = request.method if request.method in HTTPMethod.__members__ else "other"
+        method = str(request.method) if request.method in HTTPMethod.__members__ else "other"
         if match:
             route = f"/{match.route}"
         else:

@@ -37,10 +37,15 @@ def _share_between_processes() -> None:
         folder = os.environ[_FOLDER_VARIABLE] = tempfile.mkdtemp(prefix="creneau-metrics-")
         # systemd's cleaner of old temporary files passes over a locked folder.
         fcntl.flock(os.open(folder, os.O_RDONLY), fcntl.LOCK_SH)
-        maker = os.getpid()
-        atexit.register(lambda: os.getpid() == maker and shutil.rmtree(folder, ignore_errors=True))
+        atexit.register(_remove, folder, os.getpid())
     # The library chose when it was imported, before there was a folder.
     values.ValueClass = values.MultiProcessValue()  # type: ignore[no-untyped-call]
+
+
+def _remove(folder: str, maker: int) -> None:
+    # A forked worker inherits this call, and must leave the others their files.
+    if os.getpid() == maker:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 _share_between_processes()

@@ -1,0 +1,59 @@
+"""Time and memory of `creneau backup` and `creneau restore`, against an installation with a tenth of the rows."""
+
+import re
+import subprocess
+import time
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from tests import cast
+from tests.benchmarks.conftest import Installation
+from tests.server import CRENEAU
+
+BUSINESSES, SMALL, LARGE = 20, 50_000, 500_000
+
+_CUSTOMERS = """
+    INSERT INTO bookings_customer
+    SELECT copy.* FROM bookings_customer first, generate_series(1, %s) n, jsonb_populate_record(first,
+        jsonb_build_object('id', 1000 * n + first.id, 'name', md5(n::text), 'notes', repeat(md5(n || 'x'), 5))) copy
+"""
+
+
+def _open_businesses():
+    for number in range(BUSINESSES):
+        business = cast.workshop(slug=f"firm-{number}")
+        cast.book_at(business, f"{datetime.now(UTC).date() + timedelta(weeks=1)} 14:00")
+
+
+def measured(server, *arguments):
+    """Seconds, and the peak of resident megabytes."""
+    began, peak = time.perf_counter(), 0
+    with subprocess.Popen([*CRENEAU, *map(str, arguments)], env=server.environment) as process:
+        # Not its rusage, whose peak begins at this process's own.
+        while process.poll() is None:
+            if found := re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
+                peak = int(found[1])
+            time.sleep(0.05)
+    assert process.returncode == 0
+    return time.perf_counter() - began, peak * 1024 / 1e6
+
+
+def round_trip(folder, rows):
+    old, new, file = Installation(folder / "old").migrated(), Installation(folder / "new").migrated(), folder / "backup"
+    with old.cluster.in_use(), new.cluster.in_use():
+        old.inside(_open_businesses)
+        with old.connect("postgres") as database:
+            database.execute(_CUSTOMERS, [rows // BUSINESSES - 1])
+        figures = {"backup": measured(old, "backup", file), "restore": measured(new, "restore", file)}
+        with new.connect("postgres") as database:
+            assert database.execute("SELECT count(*) FROM bookings_customer").fetchone() == (rows,)
+    for name, (seconds, megabytes) in figures.items():
+        print(f"{name}: {rows} rows in {seconds:.1f} s and {megabytes:.0f} MB; {file.stat().st_size:,} bytes")
+    return figures
+
+
+def test_time_is_linear_and_memory_is_flat(tmp_path):
+    small, large = (round_trip(tmp_path / str(rows), rows) for rows in (SMALL, LARGE))
+    for name in ("backup", "restore"):
+        assert large[name][0] < 1.5 * small[name][0] * LARGE / SMALL
+        assert large[name][1] < 1.2 * small[name][1]
