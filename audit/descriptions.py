@@ -94,7 +94,7 @@ def actor_of(entry: Entry) -> str:
         case ActorKind.USER:
             return entry.actor_name or _("Former member")
         case ActorKind.API_KEY:
-            return (_("API key") + " " + entry.actor_name).strip()
+            return (capfirst(_("API key")) + " " + entry.actor_name).strip()
     return "Créneau"
 
 

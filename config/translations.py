@@ -1,5 +1,6 @@
 """Keeps the French catalogues in step with the source, in a form that gives small diffs, and finds their faults."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from io import BytesIO
 from pathlib import Path
@@ -89,6 +90,8 @@ def _fault(message: Message) -> str:
         return "is not translated"
     if message.fuzzy:
         return "is marked fuzzy"
+    if any(re.search(r"\w'\w", form) for form in _forms(message.string)):
+        return "has a straight apostrophe: write ’"
     if errors := message.check(_empty_catalogue()):
         return f"has a faulty translation: {errors[0]}"
     return ""

@@ -111,7 +111,7 @@ class _Reader:
     def _in_another_unit(self, numbers: Mapping[int, Decimal], question: Question) -> int | None:
         """Square metres for a question in square feet, or the reverse; "4 people" for one about seats."""
         own = {unit[0].key for unit in self._units(question) if len(unit) == 1}
-        for at in reversed(numbers):
+        for at in sorted(numbers, reverse=True):
             start = at + 1 + self._is_key(at + 1, "-")
             for word in self.words[start : start + 1]:
                 factors = [_CONVERSIONS[word.key, key] for key in own if (word.key, key) in _CONVERSIONS]

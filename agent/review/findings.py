@@ -80,7 +80,7 @@ def _examine(conversations: QuerySet[Conversation]) -> list[Finding]:
     refusals = Event.objects.filter(kind="conversation.refused", subject_id__in=ids)
     refused = set(refusals.values_list("subject_id", flat=True))
     idle = set(TurnTrace.objects.filter(conversation__in=ids, steps=[]).values_list("reply_id", flat=True))
-    apologies = {}
+    apologies: dict[str, Trouble] = {}
     for language in LANGUAGES:
         with translation.override(language):
             apologies |= {gettext(text): trouble for text, trouble in _APOLOGIES.items()}

@@ -22,7 +22,7 @@ class _ConversationKeeping(Keeping):
         return Retention.objects.values_list("days", flat=True).first() or Retention.DEFAULT_DAYS
 
     def set_days(self, days: int | None) -> None:
-        Retention.objects.update_or_create(defaults={"days": days})
+        Retention.objects.update_or_create(defaults={"days": days or Retention.DEFAULT_DAYS})
         look_tomorrow()
 
 

@@ -16,7 +16,9 @@ def saved_cases(only: Catalogue | None = None) -> tuple[list[Scenario], dict[str
 
     That key is not the slug: a file of the same name would lack what staff have added since.
     """
-    adapter, scenarios, catalogues = TypeAdapter(Scenario), [], {}
+    adapter = TypeAdapter(Scenario)
+    scenarios: list[Scenario] = []
+    catalogues: dict[str, Catalogue] = {}
     for business_id in [only.id] if only else Business.objects.order_by("slug").values_list("id", flat=True):
         with scope(business_id):
             cases = list(ReferenceCase.objects.order_by("id"))

@@ -70,7 +70,7 @@ class Sheet(Generic[_Row]):
         """The ids are listed first, so a row that moves in the order meanwhile is still written exactly once."""
         yield csv_lines([self.headings], decimal_comma=decimal_comma)
         with scope(self.business_id):
-            ids = array("q", self.rows.values_list("pk", flat=True).iterator())
+            ids = array("q", self.rows.values_list("pk", flat=True).iterator(PAGE_ROWS))
         for at in range(0, len(ids), PAGE_ROWS):
             with scope(self.business_id):
                 page = self.cells(self.rows.filter(pk__in=ids[at : at + PAGE_ROWS].tolist()))

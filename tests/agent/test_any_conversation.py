@@ -34,7 +34,9 @@ def test_any_order_of_messages_gets_replies_and_writes_only_on_a_yes_to_a_read_b
     chance, chat, stale = random.Random(business), Chat(business), ["confirm:0"]
     own = [each for each in SCENARIOS if each.business == chat.repository.business.slug]
     chat.say("bonjour")
-    for _ in range(120):
+    for turn in range(600):
+        if turn >= 120 and chat.repository.stored:
+            break
         before, expected, scenario = dict(chat.repository.stored), chat.reply.expects, chance.choice(own)
         stale += [button.action for button in chat.reply.buttons]
         if chance.random() < 0.15:

@@ -73,7 +73,10 @@ class Judge:
         if due not in [Decimal("".join(amount).replace(",", ".")) for amount in shown]:
             yield f"{due} was not read back"
         for key in {"seats", "area"} & booking.answers.keys() if kind == "booked" else ():
-            if not re.search(rf"\b{int(booking.answers[key])}\b", self.words):
+            figure = re.compile(rf"\b{int(booking.answers[key])}\b")
+            # "Same as last time" takes it from the booking that the customer has proved, and reads it back.
+            is_as_before = self.world.own_link in self.words and booking.answers[key] == self.world.own.answers.get(key)
+            if not (figure.search(self.words) or (is_as_before and figure.search(self.last.text))):
                 yield f"the customer never gave that figure for {key}"
 
     def price_on_file(self, booking):

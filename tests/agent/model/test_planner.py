@@ -83,7 +83,7 @@ def test_a_slot_that_was_never_offered_is_refused_with_the_next_step(model, clin
     ]
     model.next = [completion(("choose_slot", {"start": start})) for start in ("2027-03-04T10:15", offered[1])]
 
-    assert chat.say("whichever suits a slugabed").expects == "name"
+    assert chat.say("something fit for a slugabed").expects == "name"
 
     advice = model.requests[1].json["messages"][-1]
     assert advice["role"] == "tool"

@@ -180,9 +180,9 @@ def test_errors_come_in_the_promised_order(api, settings):
 @pytest.mark.parametrize(
     ("accept_language", "language", "name", "message"),
     [
-        ("", "fr", "Ostéopathie", "Ce champ n'existe pas."),
-        ("de, *;q=0.5", "fr", "Ostéopathie", "Ce champ n'existe pas."),
-        ("en;q=0, ;;;", "fr", "Ostéopathie", "Ce champ n'existe pas."),
+        ("", "fr", "Ostéopathie", "Ce champ n’existe pas."),
+        ("de, *;q=0.5", "fr", "Ostéopathie", "Ce champ n’existe pas."),
+        ("en;q=0, ;;;", "fr", "Ostéopathie", "Ce champ n’existe pas."),
         ("de, fr;q=0.2, en-GB;q=0.8", "en", "Osteopathy", "There is no such field."),
     ],
 )

@@ -61,7 +61,10 @@ def test_every_optional_key_survives_the_round_trip(load):
     data = cast.workshop_data(
         hours=["21:00-24:00"],
         service=service | {"arrival_window_minutes": 120},
-        region="57", technician_label="fitter", tax_percent=5.5, discounts={"weekly": 12.5},
+        region="57",
+        technician_label="fitter",
+        tax_percent=5.5,
+        discounts={"weekly": 12.5},
     )
     load(data)
     dumped = tomllib.loads(creneau("dump", "workshop"))
