@@ -1,14 +1,10 @@
 """Time and memory of `creneau backup` and `creneau restore`, against an installation with a tenth of the rows."""
 
-import re
-import subprocess
-import time
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 from tests import cast
+from tests.benchmarks.commands import measured
 from tests.benchmarks.conftest import Installation
-from tests.server import CRENEAU
 
 BUSINESSES, SMALL, LARGE = 20, 50_000, 500_000
 
@@ -23,19 +19,6 @@ def _open_businesses():
     for number in range(BUSINESSES):
         business = cast.workshop(slug=f"firm-{number}")
         cast.book_at(business, f"{datetime.now(UTC).date() + timedelta(weeks=1)} 14:00")
-
-
-def measured(server, *arguments):
-    """Seconds, and the peak of resident megabytes."""
-    began, peak = time.perf_counter(), 0
-    with subprocess.Popen([*CRENEAU, *map(str, arguments)], env=server.environment) as process:
-        # Not its rusage, whose peak begins at this process's own.
-        while process.poll() is None:
-            if found := re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
-                peak = int(found[1])
-            time.sleep(0.05)
-    assert process.returncode == 0
-    return time.perf_counter() - began, peak * 1024 / 1e6
 
 
 def round_trip(folder, rows):

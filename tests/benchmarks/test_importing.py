@@ -1,14 +1,11 @@
 """Time and memory of `creneau import` and `creneau export`, against a file a tenth as long."""
 
 import json
-import os
 import random
-import subprocess
-import time
 from datetime import date, timedelta
 
 from tests import cast
-from tests.server import CRENEAU
+from tests.benchmarks.commands import measured
 
 TECHNICIANS, VISITS_A_DAY = 50, 6
 SHORT, LONG = 6_600, 66_000
@@ -27,14 +24,8 @@ def shuffled_file(folder, rows):
 
 
 def measure(installation, output, *arguments):
-    """The command's seconds, start-up included, and its peak of resident megabytes."""
     with output.open("w") as file:
-        began = time.perf_counter()
-        process = subprocess.Popen([*CRENEAU, *arguments], env=installation.environment, stdout=file)
-        _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = status
-    assert status == 0
-    return time.perf_counter() - began, usage.ru_maxrss / 1000
+        return measured(installation, *arguments, stdout=file)
 
 
 def in_and_out(installation, folder, rows):
