@@ -17,6 +17,7 @@ def failure(server, *arguments):
     return result.stderr
 
 
+@pytest.mark.system
 def test_commands_that_race_on_a_new_folder_each_find_a_migrated_database_and_the_last_stops_it(server):
     with ThreadPoolExecutor() as threads:
         results = list(threads.map(lambda _: server.run(*COUNT_USERS), range(3)))
@@ -25,6 +26,7 @@ def test_commands_that_race_on_a_new_folder_each_find_a_migrated_database_and_th
     assert server.home.stat().st_mode & 0o777 == 0o700
 
 
+@pytest.mark.system
 def test_a_relative_home_is_taken_from_the_current_folder_and_a_failure_stops_its_database(server, tmp_path):
     server.migrated().environment["CRENEAU_HOME"] = "home"
     result = server.run("shell", "-v", "0", "-c", "1 / 0", check=False, cwd=tmp_path)
@@ -81,6 +83,7 @@ def test_up_names_an_unreachable_broker(server):
     assert "CELERY_BROKER_URL" in failure(server, "up", "--port", server.port)
 
 
+@pytest.mark.system
 class TestOnAnOutsideDatabase:
     @pytest.fixture(scope="class")
     @staticmethod

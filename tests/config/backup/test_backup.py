@@ -23,7 +23,20 @@ from tests.server import Server
 
 
 @pytest.fixture
-def booked(transactional_db, clock, monkeypatch):
+def sequences_kept(transactional_db):
+    """`flush` restarts the sequences, and later tests would be given ids that tests/snapshots.py still uses."""
+    with connect() as database:
+        used = database.execute(
+            "SELECT format('%I.%I', schemaname, sequencename), last_value FROM pg_sequences WHERE last_value > 0"
+        ).fetchall()
+    yield
+    with connect() as database:
+        for name, last in used:
+            database.execute("SELECT setval(%s, greatest(nextval(%s), %s))", [name, name, last])
+
+
+@pytest.fixture
+def booked(sequences_kept, clock, monkeypatch):
     monkeypatch.setenv("SECRET_KEY", settings.SECRET_KEY)
     SecondFactor.objects.create(user=User.objects.create(username="ada"), secret="SECRET", last_step=0)
     businesses = [cast.workshop(slug=slug) for slug in ("north", "south")]
