@@ -18,7 +18,8 @@ A_MILLION_OTHERS = """
     SET session_replication_role = replica;
     INSERT INTO bookings_booking
     SELECT (jsonb_populate_record(b, jsonb_build_object('id', o.id * 100000 + b.id, 'business_id', o.id))).*
-    FROM (SELECT * FROM bookings_booking WHERE business_id = {id} AND id % 6 = 0 LIMIT 1000) b, others o;
+    FROM bookings_booking b, others o
+    WHERE b.id IN (SELECT id FROM bookings_booking WHERE business_id = {id} AND id % 6 = 0 LIMIT 1000);
     INSERT INTO bookings_assignment (business_id, booking_id, technician_id, start_at, end_at)
     SELECT business_id, id, business_id * 1000 + technician_id, start_at, end_at
     FROM bookings_booking WHERE business_id > 1000;
