@@ -192,7 +192,10 @@ class _Reader:
             read = read_answers(question, choices, language=self.language, known=self.draft.answers)
             if read.values and self._says_no_more(question, read.spans, 1):  # "Can you throw in the oven?"
                 return True
-        return bool(when) and (bool(services.keys) or sum(not word.term.tags for word in rest) <= 1)
+        proposes_a_change = self.draft.begun and self.reading.wants(Intent.CORRECTION)
+        return bool(when) and (
+            bool(services.keys) or proposes_a_change or sum(not word.term.tags for word in rest) <= 1
+        )
 
     def _says_no_more(self, question: str, spans: Iterable[Span], spare_words: int) -> bool:
         rest = content_words(blank(question, spans), self.language)

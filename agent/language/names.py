@@ -230,6 +230,8 @@ def _is_plausible(text: str, words: range, terms: Terms, opener: Term) -> bool:
     if _is_capitalised(text, first) and not text.isupper():
         return is_personal or (len(words) > 1 and following.has("edge", "stop", "closing", "number"))
     has_contact = any(_starts_contact_details(text, term) for term in (following, terms.at(words.stop + 1)))
+    # "Salut c'est" introduces oneself as "I'm" does, in a message that also gives a number.
+    is_personal |= opener.tags["presenting"] == "greeted" and bool(_PHONE_START.search(text))
     return len(words) in (2, 3) and (has_contact or (is_personal and following.has("edge", "stop")))
 
 

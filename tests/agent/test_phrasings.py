@@ -34,6 +34,7 @@ def test_a_name_needs_no_lead_in_beside_a_phone_number(business, language, openi
         ("on peut faire une heure plus tard ?", "Thu 04 16:00"),
         ("la semaine d'après, même heure", "Thu 11 15:00"),
         ("oups jeudi c'est l'anniversaire de ma fille, vendredi 15h", "Fri 05 15:00"),
+        ("est-ce qu'on pourrait plutôt dire vendredi à 15h ?", "Fri 05 15:00"),
         ("vous avez pas vendredi ?", "Fri 05 15:00"),
         ("parfait à vendredi", "Fri 05 15:00"),
     ],

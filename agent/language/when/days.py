@@ -8,7 +8,7 @@ from dateutil.relativedelta import relativedelta
 from agent.language.grammar import Match
 from agent.language.when import dates
 from agent.language.when.dates import DAY, WEEK, on
-from agent.language.when.times import TIMES, ends_phrase
+from agent.language.when.times import TIMES, ends_phrase, names_a_window
 from agent.language.when.values import Days, Meaning, Other, Setting
 
 # Days and times compete for the same numbers, so they share one grammar.
@@ -174,6 +174,8 @@ def _weekday_and_number(match: Match, setting: Setting) -> Meaning | None:
 @rule("the|on? day")
 def _day_of_the_month(match: Match, setting: Setting) -> Meaning | None:
     term, after = match.term("day"), match.after()
+    if names_a_window(match.terms, match.end - 1):
+        return None
     # "The 14th" is too high to be a rank, so it stays a date before an unknown word.
     is_plain = "the" in match and match.number("day") > 3 and term.text[0].isdigit() and not after.tags
     if after.has(*_TIME_MARKS) or not (is_plain or ends_phrase(after)) or (after.has("of") and not match.after(2).tags):

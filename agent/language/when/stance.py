@@ -22,6 +22,8 @@ def weigh(mentions: list[Mention], terms: Terms) -> list[Mention]:
         cue = _refusal_after(group, terms, ceiling)
         refusals.append(cue is not None or _is_refused_before(group, terms, floor))
         floor = group[-1].end if cue is None else cue + 1
+    if len(groups) > 1 and not refusals[1] and _is_explained_away(groups[0], groups[1], terms):
+        refusals[0] = True
     wanted = [mention for group, refused in zip(groups, refusals, strict=True) if not refused for mention in group]
     day_wanted = any(isinstance(mention.value, Days) for mention in wanted)
     time_wanted = any(mention.is_time for mention in wanted)
@@ -87,6 +89,15 @@ def _is_refused_before(group: list[Mention], terms: Terms, floor: int) -> bool:
             return False
         adjacent = adjacent and term.has(*_GLUE)
     return False
+
+
+def _is_explained_away(group: list[Mention], following: list[Mention], terms: Terms) -> bool:
+    """True of Monday in "non lundi c'est la grève, mercredi", whatever the reason is."""
+    are_days = all(any(isinstance(mention.value, Days) for mention in each) for each in (group, following))
+    between = Terms(terms[group[-1].end : following[0].start])
+    gives_a_reason = any(not term.tags for term in between) and between.has("stop") and not between[0].has("stop")
+    opens_with_no = Terms(terms[: group[0].start]).has("no")
+    return are_days and opens_with_no and gives_a_reason and not between.has("suits", "instead", "or", "and")
 
 
 def _is_plural(term: Term) -> bool:

@@ -1,6 +1,6 @@
 """Rules for times of day, and for the numbers that only look like one."""
 
-from agent.language.grammar import Grammar, Match, Term
+from agent.language.grammar import Grammar, Match, Term, Terms
 from agent.language.when.values import NOON, Clock, Hours, Meaning, Other, Setting, Shift, Step
 
 TIMES: Grammar[Setting, Meaning] = Grammar()
@@ -13,6 +13,13 @@ _LONGEST_VISIT_HOURS = 6
 def ends_phrase(term: Term) -> bool:
     """Whether a bare number may stand before this term. Before an unknown word it counts something: "3 cats"."""
     return bool(term.tags) and not term.has("unit", "period", "h", "minutes")
+
+
+def names_a_window(terms: Terms, index: int) -> bool:
+    """True of the 9 in "the 9 to 11 window", which is neither a date nor a count."""
+    first, link, last, *rest = (terms.at(index + ahead) for ahead in range(5))
+    is_a_range = first.has("hour") and link.has("to", "dash") and last.has("hour", "clock")
+    return is_a_range and rest[rest[0].has("meridiem", "oclock")].has("window")
 
 
 @TIMES.rule(
@@ -28,7 +35,8 @@ def ends_phrase(term: Term) -> bool:
 )
 def _quantity(match: Match, setting: Setting) -> Meaning | None:
     is_a_time = "minutes" in match and match.after().has("past", "to_hour")
-    return None if is_a_time else Other.NOTHING
+    is_a_window = any(names_a_window(match.terms, match.start - back) for back in (0, 2))
+    return None if is_a_time or is_a_window else Other.NOTHING
 
 
 @TIMES.rule("anytime")
@@ -126,6 +134,8 @@ def _time_from_the_hour(match: Match, setting: Setting) -> Meaning | None:
 def _bare_time(match: Match, setting: Setting) -> Meaning | None:
     """A number with no mark of its own is a time only where its neighbours say so."""
     before, after, first = match.before(), match.after(), match.terms[match.start]
+    if any(names_a_window(match.terms, match.start - back) for back in (0, 2)):
+        return _clock(match)
     if (
         not (ends_phrase(after) or _is_firmly_announced(match))
         or after.has("month", "of")

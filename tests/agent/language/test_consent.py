@@ -17,6 +17,8 @@ from agent.language.consent import Consent, judge_consent, read_yes_no
         ("fr", "je confirme le rendez-vous", {"book", "move"}),
         ("en", "ok see you then", {"book", "move"}),
         ("en", "Yes, I'd like that very much", {"book", "move"}),
+        ("en", "bet, book it", {"book", "move"}),
+        ("en", "yeah I bet", set()),
         ("en", "yes, are those right", set()),
         ("en", "yes, I want to be sure", set()),
         ("en", "yeah, like that would work", set()),

@@ -39,6 +39,8 @@ def test_the_corrected_email_address_stands():
 @pytest.mark.parametrize(
     ("language", "text", "name"),
     [
+        ("fr", "Bonjour c'est Marie Dupont, je voudrais un rdv", "Marie Dupont"),
+        ("fr", "salut c'est kilian morvan, mardi 17h, mon tel 0199001122", "Kilian Morvan"),
         ("fr", "je m'appelle Léa je voudrais un rdv", "Léa"),
         ("fr", "moi c'est Thibault Marchal", "Thibault Marchal"),
         ("fr", "au nom de hugo ferrand 0261913408", "Hugo Ferrand"),
