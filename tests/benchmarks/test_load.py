@@ -89,9 +89,12 @@ def test_ten_times_the_businesses_cost_little_more(small, large):
         **{f"/admin/{path}": lambda visitors, path=path: partial(visitors.office, path) for path in LISTS},
         "booking": lambda visitors: visitors.book,
     }
+    wait_until(lambda: is_idle(small) and is_idle(large))
     times = {"idle sweep": [each.inside(idle_sweep_ms) for each in (small, large)]}
-    for visitors in both:
-        visitors.meet_every_business()
+    # In step, since a connection that idles is closed, and the next may reach the other, cold process.
+    for _ in large.crowd.slugs:
+        for visitors in both:
+            visitors.slots()
     times |= {name: median_ms(*map(call, both), rounds=ROUNDS) for name, call in measures.items()}
     wait_until(lambda: is_idle(small) and is_idle(large))
     waiting = [[visitors.conversation() for _ in range(ROUNDS + 5)] for visitors in both]
