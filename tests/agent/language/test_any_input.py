@@ -1,6 +1,5 @@
 """Every reader takes any text, without crashing and with work in proportion to its length."""
 
-import sys
 from datetime import date, datetime, time
 
 import pytest
@@ -14,6 +13,7 @@ from agent.language.lexicon import load_lexicon
 from agent.language.numbers import read_numbers
 from agent.language.repeats import read_repeat
 from agent.language.when import read_when
+from tests.work import lines_run
 
 OFFERED = [datetime.combine(date(2027, 3, 4), time(hour)) for hour in (9, 14, 19)]
 FIGURES = [*map(str, (0, 1, 2, 3, 7, 10, 12, 15, 24, 29, 31, 45, 930, 2027, 9999, 78704)), "00", "1.5", "²"]
@@ -57,23 +57,6 @@ def test_any_message_is_read_and_its_spans_lie_inside_it(text, language, today, 
     assert all(0 <= start < end <= len(text) for start, end in read_everything(text, language, today, expected))
 
 
-def lines_run(text):
-    count = 0
-
-    def trace(frame, event, argument):
-        nonlocal count
-        count += 1
-        return trace
-
-    previous = sys.gettrace()
-    sys.settrace(trace)
-    try:
-        read_everything(text)
-    finally:
-        sys.settrace(previous)
-    return count
-
-
 @pytest.mark.parametrize(
     "piece",
     [
@@ -91,4 +74,4 @@ def lines_run(text):
 )
 def test_work_grows_in_proportion_to_length(piece):
     read_everything(piece)
-    assert lines_run(piece * 160) < 4.6 * lines_run(piece * 40)
+    assert lines_run(read_everything, piece * 160) < 4.6 * lines_run(read_everything, piece * 40)
