@@ -109,16 +109,19 @@ def test_ten_mixed_minutes_bring_no_error_and_no_growth(large):
     """Any reply but a success ends the run. The first minutes fill the caches, so growth counts from the fourth."""
     finished = threading.Event()
 
-    def work(number):
-        visitors, rng, done = (
-            Visitors(large, large.crowd, slice(number, None, CLIENTS)),
-            random.Random(number),
-            Counter(),
-        )
-        visitors.list = lambda: visitors.office(rng.choice(LISTS))
+    def arrive(number):
+        """Books once at each of its businesses, so that the worker's catalogues do not count as growth."""
+        visitors = Visitors(large, large.crowd, slice(number, None, CLIENTS))
         # From the other end, since the test above has booked the first ones.
         visitors.free = {slug: reversed(large.crowd.free) for slug in visitors.own}
         visitors.numbers = iter(range(10**6, 10**7))
+        for _ in visitors.own:
+            visitors.book()
+        return visitors
+
+    def work(number, visitors):
+        rng, done = random.Random(number), Counter()
+        visitors.list = lambda: visitors.office(rng.choice(LISTS))
         try:
             while not finished.is_set():
                 [kind] = rng.choices(list(MIX), list(MIX.values()))
@@ -130,7 +133,9 @@ def test_ten_mixed_minutes_bring_no_error_and_no_growth(large):
 
     samples = {"web": [], "worker": [], "beat": []}
     with ThreadPoolExecutor(CLIENTS) as pool:
-        clients = [pool.submit(work, number) for number in range(CLIENTS)]
+        arrived = list(pool.map(arrive, range(CLIENTS)))
+        wait_until(lambda: is_idle(large))
+        clients = [pool.submit(work, *each) for each in enumerate(arrived)]
         ends = time.monotonic() + MINUTES * 60
         while time.monotonic() < ends and not finished.wait(5):
             for name, taken in samples.items():
