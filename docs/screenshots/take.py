@@ -21,13 +21,13 @@ def board(browser: Browser, server: Server) -> None:
     page.keyboard.press("Enter")
     page.wait_for_url(f"{server.url}/admin/")
     today = datetime.now(UTC).date()
-    wednesday = today + timedelta(days=16 - today.weekday())
+    wednesday = today + timedelta(days=9 - today.weekday())
     page.goto(f"{server.url}/admin/board/?date={wednesday}")
     page.screenshot(path=FOLDER / "board.png")
 
 
 def customer_pages(browser: Browser, server: Server) -> None:
-    page = browser.new_page(viewport={"width": 390, "height": 720}, locale="fr-FR")
+    page = browser.new_page(viewport={"width": 390, "height": 844}, locale="fr-FR")
     page.goto(f"{server.url}/tilleuls/?service=osteo")
     page.screenshot(path=FOLDER / "booking.png")
 
