@@ -24,10 +24,12 @@ class Installation(Server):
     def __init__(self, home, **environment):
         super().__init__(home, **{"CRENEAU_RATE_LIMITS": "off", **environment})
 
+    def other_process(self):
+        """It runs module-level functions, and its Django uses this installation's database."""
+        return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _set_up_django, [self.environment])
+
     def inside(self, function, *arguments):
-        """Calls a module-level function in another process, whose Django uses this installation's database."""
-        context = multiprocessing.get_context("spawn")
-        with ProcessPoolExecutor(1, context, _set_up_django, [self.environment]) as process:
+        with self.other_process() as process:
             return process.submit(function, *arguments).result()
 
     def client(self):

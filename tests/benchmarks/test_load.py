@@ -38,8 +38,15 @@ def large(tmp_path_factory):
     yield from crowded(tmp_path_factory.mktemp("large"), 1000)
 
 
-def idle_sweep_ms():
-    return median_ms(sweep, rounds=500)[0]
+def a_few_sweeps_ms():
+    return median_ms(sweep, rounds=10)[0]
+
+
+def idle_sweep_ms(small, large):
+    """They take turns, like the requests, but each is timed in its own process."""
+    with small.other_process() as few, large.other_process() as many:
+        rounds = [[process.submit(a_few_sweeps_ms).result() for process in (few, many)] for _ in range(ROUNDS)]
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
 def megabytes(installation, name):
@@ -91,7 +98,7 @@ def test_ten_times_the_businesses_cost_little_more(small, large):
         "booking": lambda visitors: visitors.book,
     }
     wait_until(lambda: is_idle(small) and is_idle(large))
-    times = {"idle sweep": [each.inside(idle_sweep_ms) for each in (small, large)]}
+    times = {"idle sweep": idle_sweep_ms(small, large)}
     # In step, since a connection that idles is closed, and the next may reach the other, cold process.
     for _ in large.crowd.slugs:
         for visitors in both:
