@@ -119,7 +119,7 @@ def answer(catalogue: Catalogue, question: Question | None, value: Answer) -> st
     if isinstance(value, bool):
         return _("Yes") if value else _("No")
     if isinstance(value, int | float):
-        return f"{number(catalogue, value)} {question.unit(language()) if question else ''}".strip()
+        return f"{number(catalogue, value)} {question.unit(language(), value) if question else ''}".strip()
     options = [
         (key, question.option(key) if question else None) for key in (value if isinstance(value, list) else [value])
     ]

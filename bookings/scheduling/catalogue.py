@@ -63,10 +63,17 @@ class Question:
     def option(self, key: object) -> Option | None:
         return next((option for option in self.options if option.key == key), None)
 
-    def unit(self, language: str) -> str:
+    def unit(self, language: str, quantity: Decimal | float) -> str:
         """`units` mixes languages, so take the one that the question itself uses in this language."""
         ask = localize(self.ask, language).casefold()
-        return next((unit for unit in self.units if unit.casefold() in ask), self.units[0] if self.units else "")
+        asked = [unit for unit in self.units if unit.casefold() in ask] or self.units or [""]
+        unit = next((plural for plural in asked if _is_plural_of(asked[0], plural)), asked[0])
+        # Only a listed singular will do: "tapis" and "glass" have none to guess.
+        return next((one for one in self.units if quantity == 1 and _is_plural_of(one, unit)), unit)
+
+
+def _is_plural_of(singular: str, word: str) -> bool:
+    return word.startswith(singular) and word.removeprefix(singular) in ("s", "x", "es")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -104,7 +104,7 @@ def _exact_lines(
 def _work_lines(service: Service, answers: Answers) -> list[Line]:
     lines = [Line(LineKind.SERVICE, service.price, service.name)]
     for question, number in given_numbers(service, answers):
-        unit = {language: question.unit(language) for language in LANGUAGES}
+        unit = {language: question.unit(language, number) for language in LANGUAGES}
         lines.append(Line(LineKind.QUANTITY, number * question.price_each, unit, number))
     # Factors compound on the base and the quantities, never on another option's own price.
     factored = sum(line.amount for line in lines)

@@ -38,6 +38,23 @@ def test_a_half_rounds_up_to_the_smallest_unit_of_the_currency(currency, price):
     assert str(quote(catalogue, catalogue.services[0], {}).price) == price
 
 
+@pytest.mark.parametrize(
+    ("units", "seats", "english", "french"),
+    [
+        (("seats", "seat", "places", "place"), 1, "seat", "place"),
+        (("seat", "seats", "place", "places"), 1, "seat", "place"),
+        (("seat", "seats", "place", "places"), 2, "seats", "places"),
+        (("seats", "places"), 1, "seats", "places"),
+        (("tapis",), 1, "tapis", "tapis"),
+        ((), 1, "", ""),
+    ],
+)
+def test_a_quantity_of_one_takes_the_singular_if_it_is_listed(catalogue, units, seats, english, french):
+    sofa = catalogue.service_by_key["sofa"]
+    sofa = replace(sofa, questions=(replace(sofa.questions[0], units=units),))
+    assert quote(catalogue, sofa, {"seats": seats}).lines[1].name == {"en": english, "fr": french}
+
+
 def test_a_service_can_have_its_own_tax():
     catalogue = parse_catalogue(cast.workshop_data(tax_percent=20, service={"tax_percent": "5.5"}))
     assert quote(catalogue, catalogue.services[0], {}).price == Decimal("52.75")
