@@ -207,8 +207,9 @@ class _Reader:
         current = self.catalogue.service_by_key.get(self.draft.service)
         among = self.draft.candidates if self.asking is Ask.SERVICE else ()
         # "First time" is noise to a date, and may well name a service.
+        shown = [span for span in self.reading.intents.noise if span not in self.reading.intents.sums]
         words = "".join(
-            original if any(start <= at < end for start, end in self.reading.intents.noise) else kept
+            original if any(start <= at < end for start, end in shown) else kept
             for at, (original, kept) in enumerate(zip(self.text, self.rest, strict=True))
         )
         match = match_service(words, self.catalogue.public_services, language=self.language, among=among)

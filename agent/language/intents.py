@@ -1,6 +1,7 @@
 """What a message wants besides giving details: a person, a price, a change to a booking, an answer to a question."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -9,6 +10,9 @@ from agent.language.text import Span
 
 _CLAUSE = re.compile(r"(?:[^.,;!?\n]|(?<=[0-9])[.,](?=[0-9]))+[?!.]*")
 _MONEY = re.compile(r"[$€£] ?[0-9][0-9.,]*|[0-9][0-9.,]* ?(?:[$€£%]|(?:euros?|dollars?|bucks|balles|eur|usd)\b)", re.I)
+
+_LAST_HOUR = 24
+_LONGEST_BID = 3
 
 
 class Intent(StrEnum):
@@ -69,7 +73,7 @@ class Intents:
     """`details` are those mentioned, such as "phone", and `wrong` those said to be wrong.
 
     `enquiries` are questions for the business's documents, and `reason` says why the customer is coming.
-    `noise` would be misread as a day or a quantity.
+    `noise` would be misread as a day or a quantity, and the `sums` among it even as a service.
     """
 
     found: frozenset[Intent] = frozenset()
@@ -81,15 +85,17 @@ class Intents:
     refers_back: bool = False
     reason: str = ""
     noise: tuple[Span, ...] = ()
+    sums: tuple[Span, ...] = ()
     spans: tuple[Span, ...] = ()
 
 
 def read_intents(text: str, *, language: str) -> Intents:
     terms = read_terms(text, "intents", language)
     found: set[Intent] = set()
-    noise = [money.span() for money in _MONEY.finditer(text)]
-    if noise and terms.has("bargain"):
+    sums = tuple(money.span() for money in _MONEY.finditer(text))
+    if terms.has("bargain") and (sums := (*sums, *_bids(terms))):
         found.add(Intent.OBJECTION)
+    noise = list(sums)
     wrong: set[str] = set()
     enquiries, reasons = [], []
     for clause in _CLAUSE.finditer(text):
@@ -116,8 +122,18 @@ def read_intents(text: str, *, language: str) -> Intents:
         refers_back=any(start <= term.start < end for start, end in enquiries for term in terms if term.has("back")),
         reason=", ".join(reasons),
         noise=tuple(noise),
+        sums=sums,
         spans=tuple((term.start, term.end) for term in terms if _TAGS & term.tags.keys() or term.has("booking")),
     )
+
+
+def _bids(terms: Terms) -> Iterator[Span]:
+    """Sums with no currency, as in "for 80 flat". "10 flat" may be an hour, and "80 Flat Rock Road" is a street."""
+    for index, term in enumerate(terms):
+        after = terms.at(index + 1)
+        is_no_hour = term.text.isdecimal() and len(term.text) <= _LONGEST_BID and int(term.text) > _LAST_HOUR
+        if is_no_hour and after.has("ends_a_bid") and not terms.at(index + 2).text[:1].isalnum():
+            yield term.start, after.end
 
 
 def _meant(clause: Terms) -> set[Intent]:

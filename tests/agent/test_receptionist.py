@@ -79,6 +79,22 @@ def test_a_price_objection_gets_a_person_on_offer_and_no_discount():
     assert (reply.hand_over, chat.booked, reply.buttons[-1].action) == (None, [], "person")
 
 
+@pytest.mark.parametrize("bid", ["yes, for 80 flat", "80 cash?", "ok 90 all in", "oui, pour 80 tout compris"])
+def test_a_bid_with_no_currency_is_an_objection_and_changes_nothing(bid):
+    chat = Chat("brightside", "en")
+    chat.say("3 seater couch tuesday 11 Ash Dr 78745", "first", "Lou Reed", "5125550191", "lou@example.com")
+    reply = chat.say(bid)
+    assert (reply.expects, chat.booked, reply.buttons[-1].action) == ("confirmation", [], "person")
+    assert "100.26" in reply.text.replace(",", ".")
+
+
+@pytest.mark.parametrize(
+    "text", ["800 flat", "ok, 1200 flat", "yes, sofa tuesday 10 flat", "ok sofa, 80 Flat Rock Rd 78745"]
+)
+def test_a_size_an_hour_or_a_street_is_no_bid(text):
+    assert "person" not in [button.action for button in Chat("brightside", "en").say(text).buttons]
+
+
 @pytest.mark.parametrize(
     ("business", "language", "text", "number"),
     [
