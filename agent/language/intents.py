@@ -50,6 +50,7 @@ class Intent(StrEnum):
     ANYONE = "anyone"
     NONE_SUITS = "none_suits"
     SKIP = "skip"
+    NO_EMAIL = "no_email"
     NEW_CODE = "new_code"
     SOMEONE_ELSE = "someone_else"
     GREETING = "greeting"

@@ -5,6 +5,7 @@ from typing import Literal
 from django.utils.translation import gettext as _
 
 from agent.language.answers import read_answers
+from agent.language.intents import Intent
 from agent.language.numbers import read_numbers
 from agent.language.when import When
 from agent.state import Ask, Customer, Draft, Goal
@@ -153,6 +154,8 @@ def save_contact(turn: Turn, name: str = "") -> str:
             turn.say(_("That phone number does not look complete."))
     if reading.email:
         customer.email = parse_email(reading.email) or ""
+    elif reading.wants(Intent.NO_EMAIL):
+        customer.declined_email = True
     if name:
         is_a_name = len(name) <= _LONGEST_NAME and all(letter.isalpha() or letter in " -'’." for letter in name)
         if not (name == reading.name or (is_a_name and _stands_in_message(turn, name))):

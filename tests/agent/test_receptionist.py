@@ -72,6 +72,18 @@ def test_an_innocent_word_starts_nothing_else(text):
     assert (reply.expects, reply.hand_over, "prices" in reply.text) == ("answer:seats", None, False)
 
 
+@pytest.mark.parametrize(
+    ("language", "texts"),
+    [
+        ("fr", ["ostéo jeudi", "le premier", "Moi c'est Hugo Lemaire, 01 99 00 12 34, pas de mail"]),
+        ("en", ["osteopathy thursday", "first", "Hugo Lemaire", "01 99 00 12 34, I don't have an email"]),
+    ],
+)
+def test_an_email_declined_along_with_the_other_details_is_not_asked_for(language, texts):
+    reply = Chat("tilleuls", language).say(*texts)
+    assert (reply.expects, "Hugo Lemaire, " in reply.text) == ("confirmation", True)
+
+
 def test_a_price_objection_gets_a_person_on_offer_and_no_discount():
     chat = Chat("tilleuls")
     reply = chat.say(*TO_THE_READ_BACK, "c'est trop cher, faites-moi une remise")

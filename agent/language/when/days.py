@@ -18,6 +18,7 @@ rule = DAYS_AND_TIMES.rule
 _TIME_MARKS = ("h", "meridiem", "oclock")
 _AFTER_A_DAY: tuple[str, ...] = ("part", "hour", "clock", "day", "noon", "at", "or", "and", "next", "suits")
 _AFTER_A_DAY += ("after", "before", "between", "from", "until", "same_time", "anytime", "unsuitable")
+_FEAST_LINGERS = WEEK * 6
 _PERIOD_DAYS = {"day": 1, "week": 7, "fortnight": 14}
 _WEEK_SECTIONS = {"start": (0, 1), "middle": (1, 3), "end": (3, 5)}
 _MONTH_SECTIONS = {"start": (1, 10), "middle": (10, 20), "end": (21, 31)}
@@ -30,8 +31,12 @@ def _relative_day(match: Match, setting: Setting) -> Meaning | None:
 
 @rule("feast")
 def _feast(match: Match, setting: Setting) -> Meaning | None:
+    """A bare "Noël" is also a name or a greeting. "After Christmas", said on the 27th, is not next year's."""
+    lead = match.before(2) if match.before().has("the") else match.before()
+    if match.term("feast").has("bound_only") and not lead.has("after", "before"):
+        return None
     month, day = (int(part) for part in match["feast"].split("-"))
-    return on(dates.next_date(month, day, setting.today))
+    return on(dates.next_date(month, day, setting.today - _FEAST_LINGERS if lead.has("after") else setting.today))
 
 
 @rule("this part")

@@ -41,6 +41,23 @@ def test_a_range_of_days_has_inclusive_bounds(language, text, first, last):
 
 
 @pytest.mark.parametrize(
+    ("language", "text", "day", "first", "last"),
+    [
+        ("en", "could someone come after new year?", 26, date(2027, 1, 2), None),
+        ("en", "after the new year", 26, date(2027, 1, 2), None),
+        ("fr", "après le nouvel an", 26, date(2027, 1, 2), None),
+        ("fr", "avant Noël", 10, None, date(2026, 12, 24)),
+        ("en", "after Christmas", 28, date(2026, 12, 26), None),
+        ("en", "happy new year", 26, None, None),
+        ("fr", "Noël Dupont", 10, None, None),
+    ],
+)
+def test_a_bare_feast_counts_only_as_a_bound(language, text, day, first, last):
+    when = read_when(text, language=language, today=date(2026, 12, day))
+    assert replace(when, spans=()) == When(first_day=first, last_day=last)
+
+
+@pytest.mark.parametrize(
     ("language", "text", "earliest", "latest"),
     [
         ("fr", "le matin", None, time(11, 59)),
