@@ -3,8 +3,6 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
-
 from tests.benchmarks import workload
 from tests.benchmarks.conftest import Installation
 from tests.faults.test_slow_model import VAGUE, model_environment
@@ -84,6 +82,4 @@ def test_slots_while_50_chats_each_wait_5_seconds_for_a_model(tmp_path):
         print(f"the larger web process: {megabytes:.0f} MB")
         assert (count("model"), count("fallback")) == (len(model.requests), 0)
         assert max(waiting, busy) <= 2 * idle
-    assert megabytes < 215, "it has grown past the figure in docs/performance.md"
-    if megabytes >= 200:
-        pytest.xfail(f"{megabytes:.0f} MB misses the target of 200, as docs/performance.md says")
+        assert megabytes < 200
