@@ -12,7 +12,7 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from bookings.admin.frame import OWNERS, Menu, OfficeAdmin, OfficeRequest, Page, Panel, Section, site
+from bookings.admin.frame import MANAGERS, OWNERS, Menu, OfficeAdmin, OfficeRequest, Page, Panel, Section, site
 from bookings.models import Booking, Customer
 from bookings.outbox import emit
 from bookings.records import BookingRecord
@@ -25,11 +25,13 @@ from .filters import ActorFilter, ChannelFilter, KindFilter, OverrideFilter
 from .models import Entry
 
 _IN_A_TIMELINE = 15
+_WITHOUT_THE_TRAIL = 50
 
 
 @admin.register(Entry, site=site)
 class EntryAdmin(OfficeAdmin):
     path = "audit"
+    roles = MANAGERS
     menu = Menu(Section.RECORDS, "history", order=80, title=_("Audit trail"))
     list_filter = [KindFilter, ActorFilter, ChannelFilter, OverrideFilter]
     date_hierarchy = "at"
@@ -126,10 +128,13 @@ def timeline_of_customer(request: OfficeRequest, customer: Customer) -> Panel | 
 
 
 def _timeline(request: OfficeRequest, entries: QuerySet[Entry], query: str, *, with_reference: bool) -> Panel | None:
-    latest = list(entries.order_by("-at", "-number")[: _IN_A_TIMELINE + 1])
+    """Someone who cannot open the whole trail gets no link to it, and so a longer list."""
+    most = _IN_A_TIMELINE if request.member.manages else _WITHOUT_THE_TRAIL
+    latest = list(entries.order_by("-at", "-number")[: most + 1])
+    goes_on = len(latest) > most and request.member.manages
     context = {
-        "rows": [(entry, describe(request.catalogue, entry)) for entry in latest[:_IN_A_TIMELINE]],
-        "more": f"{reverse('admin:audit_entry_changelist')}?{query}" if len(latest) > _IN_A_TIMELINE else "",
+        "rows": [(entry, describe(request.catalogue, entry)) for entry in latest[:most]],
+        "more": f"{reverse('admin:audit_entry_changelist')}?{query}" if goes_on else "",
         "with_reference": with_reference,
     }
     return Panel(gettext("History"), "office/audit/timeline.html", context) if latest else None

@@ -19,6 +19,7 @@ class Membership(models.Model):
 
     class Role(models.TextChoices):
         OWNER = "owner", _("Owner")
+        MANAGER = "manager", _("Manager")
         OFFICE = "office", _("Office")
         TECHNICIAN = "technician", _("Technician")
 
@@ -41,6 +42,11 @@ class Membership(models.Model):
 
     def __str__(self) -> str:
         return self.user.get_username()
+
+    @property
+    def manages(self) -> bool:
+        """Whether they may change the catalogue and read the business's figures."""
+        return self.role in (self.Role.OWNER, self.Role.MANAGER)
 
 
 API_KEY_PREFIX = "crk_"

@@ -119,7 +119,7 @@ def test_an_entry_is_read_only_and_hidden_from_other_businesses(clinic, cleaners
 def test_a_booking_and_its_customer_each_show_their_own_timeline(clinic, moved, trail):
     other = book_at(clinic, "2027-03-05 10:00", contact=BRUNO)
     trail(clinic)
-    office = office_client(clinic, "office")
+    office = office_client(clinic, "manager")
 
     for page in (
         reverse("admin:booking", args=[moved.reference]),
@@ -152,7 +152,7 @@ def test_an_imported_bookings_timeline_begins_with_the_import(clinic, trail):
 
 
 def test_an_export_is_for_owners_and_records_itself(clinic, moved):
-    assert office_client(clinic, "office").post(reverse("admin:audit_export")).status_code == 403
+    assert office_client(clinic, "manager").post(reverse("admin:audit_export")).status_code == 403
 
     response = office_client(clinic).post(reverse("admin:audit_export"))
 

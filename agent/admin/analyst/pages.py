@@ -17,7 +17,7 @@ from agent.analyst.guards.server import analyst_server
 from agent.analyst.models import Question
 from agent.analyst.schema import views
 from bookings import wording
-from bookings.admin.frame import ActionPage, FormPage, Menu, Page, Section, site
+from bookings.admin.frame import MANAGERS, ActionPage, FormPage, Menu, Page, Section, site
 
 FIRST_EXAMPLES = 8
 ENTRIES_A_PAGE = 50
@@ -40,6 +40,7 @@ class Analyst(FormPage):
     path = "analyst/"
     name = "analyst"
     title = _("Analyst")
+    roles = MANAGERS
     menu = Menu(Section.RECORDS, "query_stats", order=20)
     template_name = "office/analyst/ask.html"
     form_class = QuestionForm
@@ -85,6 +86,7 @@ class Log(Page):
     path = "analyst/log/"
     name = "analyst_log"
     title = _("Questions asked")
+    roles = MANAGERS
     template_name = "office/analyst/log.html"
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
@@ -99,6 +101,7 @@ class Entry(Page):
     path = "analyst/log/<int:id>/"
     name = "analyst_question"
     title = _("A question to the analyst")
+    roles = MANAGERS
     template_name = "office/analyst/entry.html"
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
@@ -110,6 +113,7 @@ class Entry(Page):
 class Mark(ActionPage):
     path = "analyst/log/<int:id>/mark/"
     name = "analyst_mark"
+    roles = MANAGERS
 
     def back_url(self) -> str:
         return reverse("admin:analyst_question", args=[self.kwargs["id"]])

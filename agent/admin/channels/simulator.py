@@ -25,7 +25,7 @@ from agent.models import Message
 from audit.titles import CHANNELS
 from bookings import wording
 from bookings.actors import Channel
-from bookings.admin.frame import FormPage, Menu, Section, site
+from bookings.admin.frame import MANAGERS, FormPage, Menu, Section, site
 from bookings.contacts import parse_phone
 from bookings.messaging.opt_outs import is_keyword
 from bookings.outbox import emit
@@ -63,6 +63,7 @@ class Simulator(FormPage):
     path = "simulator/"
     name = "simulator"
     title = _("Text and call simulator")
+    roles = MANAGERS
     menu = Menu(Section.SETTINGS, "phone_iphone", order=43, title=_("Simulator"))
     form_class = StartForm
     submit_label = _("Start the simulation")
@@ -100,6 +101,7 @@ class Simulation(FormPage):
     path = "simulator/<uuid:conversation_id>/"
     name = "simulation"
     title = Simulator.title
+    roles = MANAGERS
     template_name = "office/channels/simulation.html"
     form_class = SayForm
 

@@ -21,7 +21,18 @@ from agent.knowledge.files import MOST_MEGABYTES, MOST_PAGES, SUFFIXES
 from agent.knowledge.ideas import language_of, words_of
 from agent.knowledge.models import Document, Preferences
 from agent.knowledge.search import LONGEST_QUESTION, find_passage
-from bookings.admin.frame import OWNERS, ActionPage, Attention, FormPage, Menu, OfficeRequest, Page, Section, site
+from bookings.admin.frame import (
+    MANAGERS,
+    OWNERS,
+    ActionPage,
+    Attention,
+    FormPage,
+    Menu,
+    OfficeRequest,
+    Page,
+    Section,
+    site,
+)
 from bookings.tenancy import scope
 
 CAUSES: dict[str, object] = {
@@ -45,6 +56,7 @@ class Documents(FormPage):
     path = "documents/"
     name = "documents"
     title = _("Documents")
+    roles = MANAGERS
     menu = Menu(Section.CATALOGUE, "description", order=55)
     template_name = "office/knowledge/documents.html"
     form_class = UploadForm
@@ -83,6 +95,7 @@ class Documents(FormPage):
 class Download(Page):
     path = "documents/<int:pk>/"
     name = "document"
+    roles = MANAGERS
 
     def get(self, *args: Any, pk: int, **kwargs: Any) -> Any:
         document = documents.stored(pk)
@@ -90,6 +103,8 @@ class Download(Page):
 
 
 class DocumentAction(ActionPage):
+    roles = MANAGERS
+
     def back_url(self) -> str:
         return reverse("admin:documents")
 
@@ -126,7 +141,7 @@ class Rewording(DocumentAction):
         return gettext("The model may reword answers.") if allowed else gettext("Answers are quoted word for word.")
 
 
-@site.attention()
+@site.attention(roles=MANAGERS)
 def failed_documents(request: OfficeRequest) -> Iterator[Attention]:
     for name in Document.objects.filter(status=Document.Status.FAILED).values_list("name", flat=True):
         text = gettext("The document “%(name)s” could not be indexed") % {"name": name}

@@ -20,7 +20,7 @@ from agent.review.findings import Finding, finding_for, findings, questions_to_r
 from agent.review.models import ReferenceCase
 from agent.review.stand_ins import stand_ins_for
 from agent.review.weekly import trouble_figures
-from bookings.admin.frame import ActionPage, FormPage, Menu, Section, site
+from bookings.admin.frame import MANAGERS, ActionPage, FormPage, Menu, Section, site
 from bookings.admin.reports.reading import DaysPage
 from bookings.reports.content import Days
 from bookings.tenancy import scope
@@ -35,6 +35,7 @@ class Review(DaysPage):
     path = "review/"
     name = "review"
     title = _("Weekly review")
+    roles = MANAGERS
     menu = Menu(Section.RECORDS, "rate_review", order=6)
     template_name = "office/review/list.html"
     most_days = 92
@@ -65,6 +66,7 @@ class ReviewConversation(FormPage):
     path = "review/<int:pk>/"
     name = "review_conversation"
     title = _("Review a conversation")
+    roles = MANAGERS
     template_name = "office/review/conversation.html"
 
     @cached_property
@@ -114,6 +116,7 @@ class ReviewConversation(FormPage):
 class MarkWrong(ActionPage):
     path = "review/<int:pk>/wrong/"
     name = "review_mark"
+    roles = MANAGERS
 
     def back_url(self) -> str:
         return reverse("admin:review_conversation", args=[self.kwargs["pk"]])
@@ -128,6 +131,7 @@ class MarkWrong(ActionPage):
 class Settle(ActionPage):
     path = "review/<int:pk>/done/"
     name = "review_settle"
+    roles = MANAGERS
 
     def back_url(self) -> str:
         return reverse("admin:review")
@@ -141,6 +145,7 @@ class Settle(ActionPage):
 class RemoveCase(ActionPage):
     path = "review/cases/<int:pk>/remove/"
     name = "review_case_remove"
+    roles = MANAGERS
 
     def back_url(self) -> str:
         return reverse("admin:review")

@@ -64,7 +64,8 @@ class PostForm(forms.Form):
         label = capfirst(wording.technician_label(catalogue))
         fields["role"].choices = [
             (Role.OWNER, _("Owner: everything, members and settings included")),
-            (Role.OFFICE, _("Office: the board, bookings and customers")),
+            (Role.MANAGER, _("Manager: all that the office does, and prices, the team, imports and reports")),
+            (Role.OFFICE, _("Office: the board, bookings and customers, with their inbox and their payments")),
             (Role.TECHNICIAN, _("%(technician)s: their own visits only") % {"technician": label}),
         ]
         linked = self.initial.get("technician")

@@ -1,4 +1,4 @@
-"""Each technician's feed and outside calendars. A technician reaches only their own."""
+"""Each technician's feed and outside calendars. Managers reach everyone's, and other members only their own."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -16,8 +16,8 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from bookings.admin.frame import (
-    DESK,
     EVERY_ROLE,
+    MANAGERS,
     ActionPage,
     Attention,
     FormPage,
@@ -41,7 +41,11 @@ BLOCKS_SHOWN = 8
 
 def _within_reach(request: OfficeRequest) -> list[Technician]:
     member = request.member
-    return [one for one in request.catalogue.technicians if member.role in DESK or one.id == member.technician_id]
+    return [one for one in request.catalogue.technicians if member.manages or one.id == member.technician_id]
+
+
+def _has_calendars(request: OfficeRequest) -> bool:
+    return request.member.manages or request.member.technician_id is not None
 
 
 @site.page
@@ -50,7 +54,7 @@ class Calendars(Page):
     name = "calendars"
     title = _("Calendar sync")
     roles = EVERY_ROLE
-    menu = Menu(Section.CALENDAR, "sync", order=60)
+    menu = Menu(Section.CALENDAR, "sync", order=60, shown=_has_calendars)
     template_name = "office/calendars/team.html"
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
@@ -182,7 +186,7 @@ class Disconnect(OfTechnician, ActionPage):
         return gettext("The calendar is disconnected, and its time is free again.")
 
 
-@site.attention()
+@site.attention(roles=MANAGERS)
 def failing_calendars(request: OfficeRequest) -> Iterator[Attention]:
     failing = OutsideCalendar.objects.exclude(failure="").filter(technician__archived=False)
     for name, technician_id, person in failing.values_list("name", "technician_id", "technician__name"):

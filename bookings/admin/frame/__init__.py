@@ -1,6 +1,6 @@
 """What every office page is built from. docs/office.md shows how to add one."""
 
-from .access import DESK, EVERY_ROLE, OWNERS, Access, OfficeRequest, Role, own_transactions
+from .access import DESK, EVERY_ROLE, MANAGERS, OWNERS, Access, OfficeRequest, Role, own_transactions
 from .extensions import Attention, Panel
 from .fields import DateInput, TimeInput, WordingField, WordsField
 from .menu import Menu, Section
@@ -11,6 +11,7 @@ from .site import site
 __all__ = [
     "DESK",
     "EVERY_ROLE",
+    "MANAGERS",
     "OWNERS",
     "Access",
     "ActionPage",

@@ -15,7 +15,8 @@ from bookings.scheduling.catalogue import Catalogue
 
 Role = Membership.Role
 OWNERS = frozenset({Role.OWNER})
-DESK = frozenset({Role.OWNER, Role.OFFICE})
+MANAGERS = OWNERS | {Role.MANAGER}
+DESK = MANAGERS | {Role.OFFICE}
 EVERY_ROLE = frozenset(Role)
 
 BUSINESS_FIELD = "_business"

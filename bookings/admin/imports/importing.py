@@ -9,7 +9,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from bookings.actions.importing import ImportedBooking
-from bookings.admin.frame import ActionPage, FormPage, Menu, Page, Section, site
+from bookings.admin.frame import MANAGERS, ActionPage, FormPage, Menu, Page, Section, site
 from bookings.imports import uploads
 from bookings.imports.columns import Kind, missing_columns
 from bookings.imports.exports import Sheet
@@ -28,6 +28,7 @@ class Imports(FormPage):
     path = "import/"
     name = "imports"
     title = _("Import")
+    roles = MANAGERS
     menu = Menu(Section.RECORDS, "upload", order=75)
     template_name = "office/imports/upload.html"
     form_class = UploadForm
@@ -44,6 +45,7 @@ class Imports(FormPage):
 
 class UploadPage(Page):
     scoped = False
+    roles = MANAGERS
 
     @cached_property
     def upload(self) -> Upload:
@@ -148,6 +150,7 @@ class RefusedLines(UploadPage):
 class Discard(ActionPage):
     path = "import/<int:pk>/discard/"
     name = "import_discard"
+    roles = MANAGERS
 
     def back_url(self) -> str:
         return reverse("admin:imports")

@@ -61,7 +61,7 @@ def test_the_api_answers_and_logs_without_results_or_contact_details(in_one_tran
 
 
 def test_the_office_shows_a_chart_the_sql_and_the_limits_and_takes_a_complaint(in_one_transaction, clinic, cleaners):
-    client = office_client(clinic, "office")
+    client = office_client(clinic, "manager")
     client.defaults["HTTP_ACCEPT_LANGUAGE"] = "en"
 
     answered = client.post(PAGE, {"question": "bookings by status"})

@@ -11,7 +11,7 @@ def start(client, channel):
 
 
 def test_staff_book_by_simulated_text_with_no_account(clinic, clock):
-    client = office_client(clinic, "office")
+    client = office_client(clinic, "manager")
     url = start(client, "sms")
 
     for text in ("<b>osteopathy</b> on Thursday morning, I'm Alice Martin", "1", "STOP", "1", "1"):

@@ -32,7 +32,7 @@ def _dictionary(entries):
 
 def upload(business, content, name="guide.md", *, index=True):
     file = SimpleUploadedFile(name, content.encode() if isinstance(content, str) else content)
-    response = office_client(business, "office").post("/admin/documents/", {"file": file})
+    response = office_client(business, "manager").post("/admin/documents/", {"file": file})
     if index:
         run_due_jobs()
     return response

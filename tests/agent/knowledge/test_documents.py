@@ -122,7 +122,7 @@ def test_a_pdf_that_takes_too_long_is_stopped(clinic, monkeypatch):
 
 def test_the_office_tries_a_question_then_downloads_and_removes_the_document(clinic, cleaners):
     upload(clinic, "Les chiens <b>aboient</b>.", "a.txt")
-    office = office_client(clinic, "office")
+    office = office_client(clinic, "manager")
     with scope(clinic.id):
         path = f"/admin/documents/{Document.objects.get().pk}/"
 

@@ -38,7 +38,7 @@ def listed(business):
 
 def send(business, conversation_id, step, **changes):
     """Submits a step's form as it was filled in."""
-    client, url = office_client(business, "office"), f"/admin/review/{conversation_id}/"
+    client, url = office_client(business, "manager"), f"/admin/review/{conversation_id}/"
     filled = {field.name: field.value() or "" for field in client.get(url).context["steps"][step]}
     return client.post(url, {**filled, "step": step, **changes})
 
@@ -65,7 +65,7 @@ def test_the_page_and_the_e_mail_list_what_went_badly_and_nothing_else(clock, cl
     left, _ = chat(clinic, "osteopathy on Friday")
     assert listed(clinic) == expected
 
-    office_client(clinic, "office").post(f"/admin/review/{booked}/wrong/")
+    office_client(clinic, "manager").post(f"/admin/review/{booked}/wrong/")
     clock.shift(timedelta(hours=2))
     assert listed(clinic) == {**expected, left: {"abandoned"}, booked: {"marked_wrong"}}
     with scope(clinic.id):
@@ -73,7 +73,7 @@ def test_the_page_and_the_e_mail_list_what_went_badly_and_nothing_else(clock, cl
             Question.objects.create(text=text, outcome=outcome, milliseconds=1)
     page = office_client(clinic).get("/admin/review/").text
     assert ("Is it sunny?" in page, "Visits by day" in page) == (True, False)
-    office_client(clinic, "office").post(f"/admin/review/{left}/done/")
+    office_client(clinic, "manager").post(f"/admin/review/{left}/done/")
     assert left not in listed(clinic)
 
     Business.objects.update(created_at=cast.NOW)

@@ -103,7 +103,7 @@ def test_a_refresh_writes_only_the_difference_and_leaves_the_office_s_time_off(c
 
 def test_a_failed_refresh_keeps_the_last_good_data_and_tells_the_office(clinic, server, clock):
     connect(clinic, server.url)
-    before, office = blocked(clinic), office_client(clinic, "office")
+    before, office = blocked(clinic), office_client(clinic, "manager")
     failures = {"status 404": Answer(404), "not an iCalendar": Answer(), "incomplete": Answer(body=ics(FRIDAY)[:-20])}
 
     for message, answer in failures.items():
