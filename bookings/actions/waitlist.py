@@ -184,4 +184,6 @@ def _offer_a_slot(desk: Desk, entry: WaitlistEntry) -> None:
         _set_status(desk, entry, Status.OFFERED, "waitlist.offered", passed=passed, **offer)
 
 
-OFFERS = Subscriber(name="waitlist", handle=_go_down_the_line, wants=lambda event: event.kind in MAY_FREE_TIME)
+OFFERS = Subscriber(
+    name="waitlist", handle=_go_down_the_line, wants=lambda event: event.kind in MAY_FREE_TIME, takes_batches=True
+)

@@ -23,10 +23,6 @@ REST_SECONDS = 15
 _resting_until: dict[tuple[str, int], float] = {}
 
 
-def has_mail_server() -> bool:
-    return settings.EMAIL_BACKEND == "django.core.mail.backends.smtp.EmailBackend"
-
-
 def send_email(email: Email, *, to: str, uid: UUID) -> None:
     server = settings.EMAIL_HOST, settings.EMAIL_PORT
     if time.monotonic() < _resting_until.get(server, 0):

@@ -66,6 +66,11 @@ _STANDARD = {
         gettext_lazy("Your appointment has changed. Here are the new details."),
         gettext_lazy("{business}: your appointment ({service}) has changed: {when}, with {technician}. {link}"),
     ),
+    Kind.AMENDMENT: (
+        gettext_lazy("Appointment updated: {when}"),
+        gettext_lazy("The details of your appointment have been updated. Its day and start are the same."),
+        gettext_lazy("{business}: the details of your appointment ({service}) on {when} have been updated. {link}"),
+    ),
     Kind.CANCELLATION: (
         gettext_lazy("Appointment cancelled: {when}"),
         gettext_lazy("This appointment is cancelled."),
@@ -98,6 +103,11 @@ _STANDARD = {
         gettext_lazy("Regular appointments cancelled"),
         gettext_lazy("Your regular appointments are ending."),
         gettext_lazy("{business}: your regular appointments ({service}) are ending. Cancelled dates: {link}"),
+    ),
+    Kind.WAITING: (
+        gettext_lazy("You are on the waitlist"),
+        gettext_lazy("You are on our waitlist. We will tell you as soon as a slot that suits you opens."),
+        gettext_lazy("{business}: you are on the waitlist ({service}). We will tell you when a slot opens. {link}"),
     ),
     Kind.OFFER: (
         gettext_lazy("A slot has opened: {when}"),

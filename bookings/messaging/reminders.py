@@ -7,7 +7,7 @@ from django.db import connection
 
 from bookings.models import Booking
 from bookings.models.messages import Kind, Message, MessageSettings, Status
-from bookings.outbox import set_timer
+from bookings.outbox import set_timers
 
 from .delivery import TIMER
 
@@ -38,5 +38,4 @@ def plan_reminders(booking_ids: Collection[int], preferences: MessageSettings, s
                 new.append(Message(key=key, kind=Kind.REMINDER, due_at=due_at, **about))
     if stale := [key for key, status in planned.items() if status == Status.SCHEDULED and key not in wanted]:
         reminders.filter(key__in=stale, status=Status.SCHEDULED).delete()
-    for message in Message.objects.bulk_create(new):
-        set_timer(TIMER.name, message.due_at, message.pk)
+    set_timers(TIMER.name, [(message.due_at, message.pk) for message in Message.objects.bulk_create(new)])

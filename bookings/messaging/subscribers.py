@@ -39,6 +39,10 @@ def _calls_for_message(event: Event) -> bool:
     return event.kind in KINDS and bool(event.data.get("notify", True))
 
 
+def _only_changes_reminders(event: Event) -> bool:
+    return event.kind in _CHANGES_REMINDERS | _CHANGES_MANY_REMINDERS and not _calls_for_message(event)
+
+
 def _message_for(event: Event) -> Message:
     key, kind, data = f"event:{event.pk}", KINDS[event.kind], event.data
     if stored := Message.objects.select_for_update(no_key=True).filter(key=key).first():
@@ -85,8 +89,15 @@ def _give_up(work: Work) -> None:
 
 
 def _plan_many(work: Work) -> None:
-    if (event := work.event) is None:
-        return
+    if visits := [each for each in work.events if each.kind in _CHANGES_REMINDERS]:
+        with scope(work.business_id):
+            plan_reminders([each.subject_id or 0 for each in visits], message_settings(), visits[0].at)
+    for event in work.events:
+        if event.kind in _CHANGES_MANY_REMINDERS:
+            _plan_all(work, event)
+
+
+def _plan_all(work: Work, event: Event) -> None:
     with scope(work.business_id):
         coming = Booking.objects.filter(start_at__gt=event.at, status=Booking.Status.CONFIRMED)
         if "booking_ids" in event.data:
@@ -100,11 +111,11 @@ def _plan_many(work: Work) -> None:
 MESSAGES = Subscriber(
     name="messages",
     handle=_tell,
-    wants=lambda event: _calls_for_message(event) or event.kind in _CHANGES_REMINDERS,
+    wants=_calls_for_message,
     most_attempts=MOST_ATTEMPTS,
     longest_wait=LONGEST_WAIT,
     on_giving_up=_give_up,
 )
-REMINDERS = Subscriber(name="reminders", handle=_plan_many, wants=lambda event: event.kind in _CHANGES_MANY_REMINDERS)
+REMINDERS = Subscriber(name="reminders", handle=_plan_many, wants=_only_changes_reminders, takes_batches=True)
 
 ALL = [MESSAGES, REMINDERS, TIMER]

@@ -23,12 +23,14 @@ from .waitlist import WaitlistEntry
 class Kind(models.TextChoices):
     RECAP = "recap", pgettext_lazy("message", "Recap")
     CHANGE = "change", pgettext_lazy("message", "Change")
+    AMENDMENT = "amendment", pgettext_lazy("message", "Corrected details")
     CANCELLATION = "cancellation", pgettext_lazy("message", "Cancellation")
     REMINDER = "reminder", pgettext_lazy("message", "Reminder")
     ON_THE_WAY = "on_the_way", pgettext_lazy("message", "On the way")
     SERIES_RECAP = "series_recap", pgettext_lazy("message", "Recap of a recurring booking")
     SERIES_CHANGE = "series_change", pgettext_lazy("message", "Change of a recurring booking")
     SERIES_CANCELLATION = "series_cancellation", pgettext_lazy("message", "End of a recurring booking")
+    WAITING = "waiting", pgettext_lazy("message", "Place on the waitlist")
     OFFER = "offer", pgettext_lazy("message", "Waitlist offer")
     CODE = "code", pgettext_lazy("message", "Verification code")
 
@@ -83,6 +85,8 @@ class Message(TenantModel):
     awaited = models.BooleanField(default=False)
     # The office chose the details on the customer's record over those given with the booking.
     to_record = models.BooleanField(default=False)
+    # The hashed source of the customer who caused it, which may cause only so many in a day.
+    source = models.CharField(max_length=64, blank=True, default="", db_default="")
 
     channel = models.CharField(_("channel"), max_length=10, choices=Customer.Channel, blank=True)
     recipient_name = models.CharField(_("name"), max_length=200, blank=True)
@@ -106,6 +110,7 @@ class Message(TenantModel):
             models.Index(fields=["business", "due_at"], name="message_by_due_time"),
             models.Index(fields=["business", "recipient"], name="sms_by_recipient", condition=Q(channel="sms")),
             models.Index(fields=["business"], name="message_not_reached", condition=Q(status="not_reached")),
+            models.Index(fields=["business", "source", "tried_at"], name="message_by_source", condition=~Q(source="")),
         ]
         constraints = [models.UniqueConstraint(fields=["business", "key"], name="message_key")]
 
@@ -136,6 +141,12 @@ class MessageSettings(TenantModel):
         _("name the service"),
         default=True,
         help_text=_("Turn off to leave the service and its options out of messages and calendar files."),
+    )
+    name_service_in_sms = models.BooleanField(
+        _("name the service in SMS too"),
+        default=True,
+        db_default=True,
+        help_text=_("An SMS shows on a locked screen. Turn off if your services say something private."),
     )
     daily_sms_cap = models.PositiveSmallIntegerField(
         _("most SMS to one number in 24 hours"), default=10, validators=[MinValueValidator(1), MaxValueValidator(100)]

@@ -1,5 +1,9 @@
-"""What happened, and the work that is still owed for it. None of these rows holds a customer's personal values."""
+"""What happened, and the work that is still owed for it.
 
+These rows hold no personal value but the reason for an override, which erasure takes out of its event.
+"""
+
+from django.contrib.postgres.fields import ArrayField
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.db.models import Q
@@ -36,7 +40,11 @@ class Job(models.Model):
     business = models.ForeignKey(Business, models.CASCADE, related_name="+")
     subscriber = models.CharField(max_length=64)
     event = models.ForeignKey(Event, models.CASCADE, null=True, related_name="+")
+    # The other events of a batch.
+    more_event_ids = ArrayField(models.BigIntegerField(), null=True)
     subject_id = models.BigIntegerField(null=True)
+    # The hashed source of the customer who caused it. Unlike an event, a job does not keep it for long.
+    source = models.CharField(max_length=64, blank=True, default="", db_default="")
     # A claim pushes this forward by the lease, so the job of a dead worker falls due again by itself.
     due_at = models.DateTimeField()
     # Where it queues once it is due. Empty while it waits for its time, or runs.
@@ -64,6 +72,10 @@ class Job(models.Model):
 
     def __str__(self) -> str:
         return f"{self.subscriber} {self.pk}"
+
+    @property
+    def event_ids(self) -> list[int]:
+        return [self.event_id, *(self.more_event_ids or ())] if self.event_id else []
 
 
 class Receipt(TenantModel):

@@ -33,6 +33,8 @@ class WaitlistEntry(Request):
     latest = models.TimeField(_("latest start"), default=time.max)
     # Epoch starts that were free when this customer let an offer go; they are not offered again.
     passed = models.JSONField(default=list)
+    # Epoch starts that were free on joining. They have not opened, so they are not offered until a booking frees them.
+    already_free = models.JSONField(default=list, db_default=[])
     offer_start = models.DateTimeField(_("offered start"), null=True, blank=True)
     offer_price = ExactDecimal(_("price"), null=True, blank=True)
     offer_expires_at = models.DateTimeField(_("offer ends"), null=True, blank=True)

@@ -22,7 +22,8 @@ _COLUMNS = [field.attname for field in Job._meta.concrete_fields]
 
 # Both name the subscribers that this process knows: during an upgrade, a newer one's jobs wait for a newer worker.
 _QUEUE = """
-    UPDATE bookings_job SET lane = (%(lanes)s::text[])[array_position(%(subscribers)s::text[], subscriber::text)]
+    UPDATE bookings_job SET lane = CASE WHEN more_event_ids IS NOT NULL THEN 'slow'
+        ELSE (%(lanes)s::text[])[array_position(%(subscribers)s::text[], subscriber::text)] END
     WHERE id = ANY(ARRAY(
         SELECT id FROM bookings_job
         WHERE lane = '' AND gave_up_at IS NULL AND due_at <= %(now)s AND subscriber = ANY(%(subscribers)s)

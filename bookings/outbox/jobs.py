@@ -20,10 +20,10 @@ logger = logging.getLogger(__name__)
 
 def run_due_jobs(*, only: str = "") -> int:
     """Runs jobs on this thread, all or `only` one subscriber's, until none is due. Returns how many."""
-    lanes, count = [SUBSCRIBERS[only].lane] if only else list(Job.Lane), 0
+    count = 0
     queue_due_jobs()
     while True:
-        if job := next(filter(None, (claim(lane, only=only) for lane in lanes)), None):
+        if job := next(filter(None, (claim(lane, only=only) for lane in Job.Lane)), None):
             run(job)
             count += 1
         elif not queue_due_jobs():
@@ -36,11 +36,12 @@ def run(job: Job) -> None:
 
 
 def _run(job: Job) -> None:
-    subscriber, event = SUBSCRIBERS[job.subscriber], None
+    subscriber, events = SUBSCRIBERS[job.subscriber], []
     if job.event_id:
         with scope(job.business_id):
-            event = Event.objects.get(pk=job.event_id)
-    work = Work(job.business_id, event, job.subject_id, job.attempts)
+            events = list(Event.objects.filter(pk__in=job.event_ids).order_by("id"))
+    first = events[0] if events else None
+    work = Work(job.business_id, first, job.subject_id, job.attempts, tuple(events[1:]), job.source)
     # If the lease ran out and another worker claimed the job, it is theirs now: hence `attempts` below.
     try:
         subscriber.handle(work)

@@ -13,6 +13,13 @@ class Work:
     event: Event | None
     subject_id: int | None
     attempt: int
+    more_events: tuple[Event, ...] = ()
+    source: str = ""
+
+    @property
+    def events(self) -> tuple[Event, ...]:
+        """Several only for a subscriber that takes batches."""
+        return (self.event, *self.more_events) if self.event else ()
 
 
 def _no_event(event: Event) -> bool:
@@ -25,6 +32,7 @@ class Subscriber:
 
     Jobs store `name`, so it must outlive a release. `wants` runs inside the writer's transaction and makes no query.
     `slow` is for work that may take seconds, or waits for a model or for a server that a business has chosen.
+    One that `takes_batches` gets the events of a `batched_events` block together, in the slow lane.
     """
 
     name: str
@@ -34,6 +42,7 @@ class Subscriber:
     longest_wait: timedelta = timedelta(minutes=1)
     on_giving_up: Callable[[Work], None] | None = None
     slow: bool = False
+    takes_batches: bool = False
 
     @property
     def lane(self) -> Job.Lane:

@@ -50,12 +50,12 @@ def wake(webhook: Webhook) -> None:
 
 
 def _fan_out(work: Work) -> None:
-    if not (event := work.event):
-        return
     with scope(work.business_id):
-        for webhook in Webhook.objects.filter(active=True, kinds__contains=event.kind):
-            WebhookDelivery.objects.get_or_create(webhook=webhook, event=event)
-            wake(webhook)
+        for webhook in Webhook.objects.filter(active=True):
+            owed = [WebhookDelivery(webhook=webhook, event=each) for each in work.events if each.kind in webhook.kinds]
+            if owed:
+                WebhookDelivery.objects.bulk_create(owed, ignore_conflicts=True)
+                wake(webhook)
 
 
 def _send_next(work: Work) -> None:
@@ -123,5 +123,7 @@ def _settle(webhook: Webhook, delivery: WebhookDelivery, outcome: Outcome) -> No
     webhook.save(update_fields=["resting_until", "active"])
 
 
-FAN_OUT = Subscriber(name="webhooks.fan_out", handle=_fan_out, wants=lambda event: event.kind in KINDS)
+FAN_OUT = Subscriber(
+    name="webhooks.fan_out", handle=_fan_out, wants=lambda event: event.kind in KINDS, takes_batches=True
+)
 SENDING = Subscriber(name="webhooks.sending", handle=_send_next, slow=True)

@@ -15,8 +15,8 @@ from django.utils.translation import gettext_lazy as _
 from bookings import wording
 from bookings.admin.frame import Menu, OfficeAdmin, OfficeRequest, Panel, Section, badge, site
 from bookings.masking import mask_phone
+from bookings.messaging.folder import has_mail_server
 from bookings.messaging.follow_up import can_be_retried
-from bookings.messaging.mail import has_mail_server
 from bookings.models import Customer, Series
 from bookings.models.messages import Message, OptOut, Status
 from bookings.outbox import emit

@@ -17,7 +17,7 @@ from django.views.generic.edit import FormMixin
 
 from bookings.admin.frame import OWNERS, Menu, OfficeRequest, Page, Section, TimeInput, site
 from bookings.contacts import parse_phone
-from bookings.messaging.mail import has_mail_server
+from bookings.messaging.folder import has_mail_server
 from bookings.messaging.preferences import message_settings
 from bookings.messaging.sms import can_send_sms
 from bookings.models import Business

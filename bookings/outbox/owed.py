@@ -1,0 +1,16 @@
+"""Which events a subscriber has still to handle. A job may stand for several."""
+
+from django.db.models import Exists, OuterRef, Q
+
+from bookings.models import Job
+
+
+def owed_event_ids(business_id: int, subscriber: str) -> list[int]:
+    jobs = Job.objects.filter(business_id=business_id, subscriber=subscriber, event__isnull=False)
+    return sorted(pk for job in jobs.only("event_id", "more_event_ids") for pk in job.event_ids)
+
+
+def is_owed(business_id: int, subscriber: str) -> Exists:
+    """A condition on a query of events."""
+    about = Q(event=OuterRef("pk")) | Q(more_event_ids__contains=[OuterRef("pk")])
+    return Exists(Job.objects.filter(about, business_id=business_id, subscriber=subscriber))
