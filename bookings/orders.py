@@ -47,16 +47,29 @@ class Move:
 
 @dataclass(frozen=True, kw_only=True)
 class Terms:
-    """What the customer was shown and agreed to. An action refuses if any that is given no longer holds."""
+    """What the customer was shown and agreed to. An action refuses if any that is given no longer holds.
+
+    `currency` and `time_zone` are the business's at the time: they say what the price and the hour shown meant.
+    """
 
     price: Decimal | None = None
     minutes: int | None = None
     sequence: int | None = None
     late: bool | None = None
+    currency: str = ""
+    time_zone: str = ""
+
+    def shown_by(self, catalogue: Catalogue) -> "Terms":
+        return replace(self, currency=catalogue.currency, time_zone=catalogue.time_zone)
+
+    def check_business(self, catalogue: Catalogue) -> None:
+        if self.currency not in ("", catalogue.currency) or self.time_zone not in ("", catalogue.time_zone):
+            raise TermsChanged
 
     def check_quote(self, catalogue: Catalogue, current: Quote) -> None:
-        if self.price is not None and self.price != current.price:
-            raise PriceChanged(current.price, wording.money(catalogue, current.price))
+        if self.price is not None and (self.price != current.price or self.currency not in ("", catalogue.currency)):
+            raise PriceChanged(current.price, wording.money(catalogue, current.price, current.currency))
+        self.check_business(catalogue)
         if self.minutes not in (None, current.minutes):
             raise TermsChanged
 
@@ -169,9 +182,13 @@ def check_order(
                 raise Refused(Rule.AREA, address.postcode)
             place = geocoded or listed
     priced = override.applied_to(quote(catalogue, service, answers, place, discount_percent))
+    check_size(priced)
+    return CheckedOrder(service, answers, address, place, order.technician, notes, priced)
+
+
+def check_size(priced: Quote) -> None:
     if priced.minutes > LONGEST_VISIT_MINUTES or priced.price >= HIGHEST_PRICE:
         raise NotBookable(_("This job is too large for one visit. Please contact us."), reason="too_large")
-    return CheckedOrder(service, answers, address, place, order.technician, notes, priced)
 
 
 def find_service(catalogue: Catalogue, key: str, actor: Actor) -> Service:

@@ -28,6 +28,7 @@ def cancel(
         attempt.refuse_reuse()
         if record.status != Booking.Status.CANCELLED:
             record.check_cancellable(actor, desk.now)
+            terms.check_business(desk.catalogue)
             terms.check_booking(sequence=record.sequence, late=record.cancels_late(desk.catalogue, actor, desk.now))
             record = save_cancellation(desk, record, notify=notify)
         return attempt.keep_booking(record)

@@ -49,6 +49,7 @@ def reschedule(
         ):
             return attempt.keep_booking(before)
         before.check_movable(desk.catalogue, actor, desk.now)
+        terms.check_business(desk.catalogue)
         terms.check_booking(sequence=before.sequence)
 
         take_own_hold(desk)

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from bookings.actors import Actor
 from bookings.errors import Invalid, NotBookable, NotFound
 from bookings.models import Assignment, Booking, Series
-from bookings.orders import NO_OVERRIDE, Move, Override, check_technician, clean_instant
+from bookings.orders import NO_OVERRIDE, NO_TERMS, Move, Override, Terms, check_technician, clean_instant
 from bookings.queries.availability import survey
 from bookings.queries.bookings import find_record, quote_columns, records
 from bookings.queries.calendar import Viewpoint
@@ -35,7 +35,7 @@ from .series import announce, rule_columns, save_occurrences
 
 
 def cancel_following(
-    *, business_id: int, actor: Actor, series: str, reference: str = "", notify: bool = True
+    *, business_id: int, actor: Actor, series: str, reference: str = "", terms: Terms = NO_TERMS, notify: bool = True
 ) -> SeriesRecord:
     """Ends the series. Cancels the visit `reference` and the later ones, or without it all that are to come."""
     with locked_calendar(business_id, actor) as desk:
@@ -48,6 +48,9 @@ def cancel_following(
         following = records(desk.catalogue, visits)
         for record in following:
             record.check_cancellable(actor, desk.now)
+            terms.check_business(desk.catalogue)
+            if record.reference == reference:
+                terms.check_booking(sequence=record.sequence, late=record.cancels_late(desk.catalogue, actor, desk.now))
             save_cancellation(desk, record, notify=False, series_id=row.pk)
         if following or not row.ended_at:
             row.gaps.filter(settled=False).update(settled=True)
@@ -65,6 +68,7 @@ def move_following(
     move: Move,
     start: datetime,
     exceptions: dict[date, datetime | None] | None = None,
+    terms: Terms = NO_TERMS,
     override: Override = NO_OVERRIDE,
     idempotency_key: str = "",
     notify: bool = True,
@@ -85,6 +89,8 @@ def move_following(
         override.check(actor)
         check_technician(catalogue, move.technician)
         pivot.check_movable(catalogue, actor, desk.now)
+        terms.check_business(catalogue)
+        terms.check_booking(sequence=pivot.sequence)
         _check_continues(row, from_day, catalogue.local_date(start))
 
         old_days = [

@@ -42,14 +42,15 @@ def prepare_booking(grant: Grant, order: Order, start: datetime, contact: Contac
     check_audience(checked.service, grant.actor)
     order = Order(order.service, checked.answers, checked.address, checked.technician, checked.notes)
     quote = get_quote(catalogue.id, order, actor=grant.actor)
-    terms, start = Terms(price=quote.price, minutes=quote.minutes), _free(grant, order, start)
+    terms, start = Terms(price=quote.price, minutes=quote.minutes).shown_by(catalogue), _free(grant, order, start)
     agreed = ReadBack(id=_new_token(), goal=Goal.BOOK, terms=terms, order=order, contact=contact, start=start)
     return _store(grant, agreed, read_backs.visit(catalogue, agreed, order, quote))
 
 
 def prepare_move(grant: Grant, move: Move, start: datetime) -> Prepared:
     booking, start = get_booking(grant.catalogue.id, move.reference), _free(grant, move, start)
-    agreed = ReadBack(id=_new_token(), goal=Goal.MOVE, terms=Terms(sequence=booking.sequence), move=move, start=start)
+    terms = Terms(sequence=booking.sequence).shown_by(grant.catalogue)
+    agreed = ReadBack(id=_new_token(), goal=Goal.MOVE, terms=terms, move=move, start=start)
     return _store(grant, agreed, read_backs.move(grant.catalogue, booking, start, move.technician))
 
 
@@ -57,7 +58,7 @@ def prepare_cancellation(grant: Grant, reference: str) -> Prepared:
     booking, now = get_booking(grant.catalogue.id, reference), timezone.now()
     booking.check_cancellable(grant.actor, now)
     late = booking.cancels_late(grant.catalogue, grant.actor, now)
-    terms = Terms(sequence=booking.sequence, late=late)
+    terms = Terms(sequence=booking.sequence, late=late).shown_by(grant.catalogue)
     agreed = ReadBack(id=_new_token(), goal=Goal.CANCEL, terms=terms, move=Move(reference))
     return _store(grant, agreed, read_backs.cancellation(grant.catalogue, booking, late=late))
 
