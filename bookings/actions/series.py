@@ -114,6 +114,7 @@ def rule_columns(catalogue: Catalogue, schedule: Schedule, planned: list[Occurre
         "technician_id": catalogue.technician_by_key[max(leads, key=leads.count)].id,
         "first_day": local.date(),
         "wall_time": local.time(),
+        "time_zone": catalogue.time_zone,
         "unit": recurrence.unit,
         "interval": recurrence.interval,
         "weekdays": sorted(recurrence.weekdays),

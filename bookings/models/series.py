@@ -15,6 +15,8 @@ class Series(Agreement):
     technician_required = models.BooleanField(_("asked for by name"), default=False)
     first_day = models.DateField(_("first day"))
     wall_time = models.TimeField(_("time"))
+    # The business's when the rule was set. If that changes, new visits follow the booked ones until staff decide.
+    time_zone = models.CharField(max_length=64)
     unit = models.CharField(max_length=5)
     interval = models.PositiveSmallIntegerField()
     weekdays = models.JSONField(default=list)
@@ -22,6 +24,10 @@ class Series(Agreement):
     count = models.PositiveSmallIntegerField(_("number of visits"), null=True)
     waived = models.JSONField(default=list)
     booked_until = models.DateField(_("booked until"))
+    # Only the first visits are booked. The rest waits for the office's agreement, or for a visit to take place.
+    awaiting = models.BooleanField(default=False, db_default=False)
+    # Another start for some dates that are not booked yet, both in ISO form.
+    other_starts = models.JSONField(default=dict, db_default={})
     ended_at = models.DateTimeField(_("ended"), null=True)
 
     class Meta:
