@@ -11,7 +11,8 @@ from typing import Any
 from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext as _
 
-from bookings.models import Event, Job
+from bookings.models import Event
+from bookings.outbox.owed import is_owed
 from bookings.tenancy import scope
 
 from .models import Entry
@@ -102,5 +103,4 @@ def _events_without_entry(business_id: int) -> int:
     """Shows a cut-off tail without a known head, unless its events were removed too."""
     with scope(business_id):
         written = Entry.objects.filter(event_id=OuterRef("pk"))
-        owed = Job.objects.filter(event=OuterRef("pk"), subscriber=SUBSCRIBER)
-        return Event.objects.filter(~Exists(written), ~Exists(owed)).count()
+        return Event.objects.filter(~Exists(written), ~is_owed(business_id, SUBSCRIBER)).count()

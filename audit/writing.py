@@ -1,6 +1,7 @@
 """Turns each event into exactly one entry."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -8,8 +9,9 @@ from django.db import connection
 
 from bookings.actors import ActorKind
 from bookings.masking import masked, masked_data
-from bookings.models import ApiKey, Event, Job
+from bookings.models import ApiKey, Event
 from bookings.outbox import Subscriber, Work
+from bookings.outbox.owed import owed_event_ids
 from bookings.tenancy import scope
 
 from .chain import SUBSCRIBER, Head, digest, last_link
@@ -21,8 +23,7 @@ _BATCH = 500
 
 def write_due_entries(business_id: int) -> None:
     """Without waiting for the worker, whose jobs will find nothing left to do."""
-    owed = Job.objects.filter(business_id=business_id, subscriber=SUBSCRIBER).order_by("event_id")
-    ids = list(owed.values_list("event_id", flat=True))
+    ids = owed_event_ids(business_id, SUBSCRIBER)
     for first in range(0, len(ids), _BATCH):
         with scope(business_id):
             _append(business_id, list(Event.objects.filter(pk__in=ids[first : first + _BATCH]).order_by("id")))
@@ -32,15 +33,15 @@ def _append(business_id: int, events: Sequence[Event]) -> None:
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_xact_lock(%s, %s)", [_CHAIN_LOCKS, business_id])
     written = set(Entry.objects.filter(event_id__in=[event.pk for event in events]).values_list("event_id", flat=True))
-    head, entries = last_link(), []
+    head, entries, name_of = last_link(), [], cache(_actor_name)
     for event in events:
         if event.pk not in written:
-            entries.append(_entry(event, head))
+            entries.append(_entry(event, name_of(event.actor_kind, event.actor_id), head))
             head = Head(entries[-1].number, entries[-1].hash)
     Entry.objects.bulk_create(entries)
 
 
-def _entry(event: Event, after: Head) -> Entry:
+def _entry(event: Event, actor_name: str, after: Head) -> Entry:
     entry = Entry(
         number=after.number + 1,
         previous_hash=after.hash,
@@ -52,7 +53,7 @@ def _entry(event: Event, after: Head) -> Entry:
         customer_id=_id_of("customer", event),
         actor_kind=event.actor_kind,
         actor_id=event.actor_id,
-        actor_name=masked(_actor_name(event)),
+        actor_name=masked(actor_name),
         channel=event.channel,
         data=_without_contacts(event.data),
     )
@@ -70,20 +71,20 @@ def _id_of(subject: str, event: Event) -> int | None:
     return found if isinstance(found, int) else None
 
 
-def _actor_name(event: Event) -> str:
+def _actor_name(kind: str, actor_id: int | None) -> str:
     """Copied, since a member may leave. A username that is an e-mail address loses its domain."""
-    if event.actor_id and event.actor_kind == ActorKind.USER:
-        user = User.objects.filter(pk=event.actor_id).first()
+    if actor_id and kind == ActorKind.USER:
+        user = User.objects.filter(pk=actor_id).first()
         return (user.get_full_name() or user.get_username().partition("@")[0]) if user else ""
-    if event.actor_id and event.actor_kind == ActorKind.API_KEY:
-        return str(ApiKey.objects.filter(pk=event.actor_id).first() or "")
+    if actor_id and kind == ActorKind.API_KEY:
+        return str(ApiKey.objects.filter(pk=actor_id).first() or "")
     return ""
 
 
 def _write_entry(work: Work) -> None:
     if work.event:
         with scope(work.business_id):
-            _append(work.business_id, [work.event])
+            _append(work.business_id, work.events)
 
 
-AUDIT = Subscriber(name=SUBSCRIBER, handle=_write_entry, wants=lambda event: True)
+AUDIT = Subscriber(name=SUBSCRIBER, handle=_write_entry, wants=lambda event: True, takes_batches=True)
