@@ -13,7 +13,7 @@ ALLOWED_HOSTS = [f"[{_host}]" if ":" in _host else _host, "127.0.0.1", "localhos
 CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
 
 _https = _public.scheme == "https"
-_hsts = text("CRENEAU_HSTS", "subdomains").lower()
+_hsts = text("CRENEAU_HSTS", "host").lower()
 if _hsts not in ("subdomains", "host", "off"):
     raise SetupError("CRENEAU_HSTS must be subdomains, host or off.")
 
@@ -23,6 +23,8 @@ SECURE_SSL_HOST = _public.netloc
 SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$"]
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _https and _hsts != "off" else 0
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = _hsts == "subdomains"
+# They ask for subdomains and preloading, which would bind sites that are not ours, and for a year.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # Never a path, even to ourselves: those of private links hold a token, and proxies log referrers.
 SECURE_REFERRER_POLICY = "strict-origin"
 

@@ -38,7 +38,7 @@ def test_an_installation_behind_one_proxy(tmp_path):
         assert through_proxy("192.0.2.2").status == 201
 
         sign_in = through_proxy("192.0.2.2", "GET", "/admin/login/")
-        assert sign_in.getheader("Strict-Transport-Security") == "max-age=31536000; includeSubDomains; preload"
+        assert sign_in.getheader("Strict-Transport-Security") == "max-age=31536000"
         assert "Secure" in sign_in.getheader("Set-Cookie").split("; ")
 
         # Loopback too, which gunicorn would believe.

@@ -36,11 +36,14 @@ def test_limits_are_on_unless_turned_off(read):
     assert not read("limits", RATE_LIMITS="off")["RATE_LIMITS"]
 
 
-@pytest.mark.parametrize(("hsts", "seconds", "subdomains"), [("host", 31_536_000, False), ("off", 0, False)])
-def test_hsts_can_be_narrowed(read, hsts, seconds, subdomains):
+@pytest.mark.parametrize(
+    ("hsts", "seconds", "subdomains"), [("", 31_536_000, False), ("subdomains", 31_536_000, True), ("off", 0, False)]
+)
+def test_hsts_covers_the_host_alone_unless_told_otherwise(read, hsts, seconds, subdomains):
     web = read("web", "https://example.com", HSTS=hsts)
 
     assert (web["SECURE_HSTS_SECONDS"], web["SECURE_HSTS_INCLUDE_SUBDOMAINS"]) == (seconds, subdomains)
+    assert web["SECURE_HSTS_PRELOAD"] == subdomains
 
 
 @pytest.mark.parametrize(
