@@ -1,6 +1,9 @@
 from django.urls import include, path
 
 from config.health import healthz, metrics
+from config.outage import server_error
+
+handler500 = server_error
 
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
