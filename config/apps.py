@@ -7,4 +7,5 @@ class ProjectConfig(AppConfig):
     def ready(self) -> None:
         # The first makes itself the application that every shared_task publishes through.
         import config.celery
+        import config.clock
         import config.monitoring.heartbeats  # noqa: F401

@@ -123,11 +123,15 @@ def _label(conversation: Conversation, action: str) -> str:
 
 
 def _take_lease(conversation: Conversation, message: Message) -> bool:
-    now = timezone.now()
+    now, latest = timezone.now(), _end_of_a_lease()
+    if conversation.lease_ends_at and conversation.lease_ends_at > latest:
+        # The clock has stepped back. A holder that is alive will renew it in time.
+        conversation.lease_ends_at = latest
+        conversation.save(update_fields=["lease_ends_at"])
     if message.answered or (conversation.lease_ends_at and conversation.lease_ends_at > now):
         return False
     waiting = conversation.messages.filter(author=Message.Author.CUSTOMER, answered=False, waits_until__gt=now)
-    if waiting.filter(pk__lt=message.pk).exists():
+    if waiting.filter(pk__lt=message.pk, waits_until__lte=now + 2 * PATIENCE).exists():
         return False
     conversation.lease, conversation.lease_ends_at = uuid4(), _end_of_a_lease()
     conversation.save(update_fields=["lease", "lease_ends_at"])

@@ -17,9 +17,12 @@ logger = logging.getLogger(__name__)
 
 
 def ages() -> dict[str, float]:
-    """Seconds since each kind of process was last seen. One that never ran is missing."""
+    """Seconds since each kind of process was last seen. One that never ran is missing.
+
+    A heartbeat from the future was written before the clock stepped back, and is no sign of life.
+    """
     rows = Heartbeat.objects.annotate(age=Now() - F("at")).values_list("process", "age")
-    return {process: age.total_seconds() for process, age in rows}
+    return {process: abs(age.total_seconds()) for process, age in rows}
 
 
 @signals.worker_ready.connect

@@ -33,9 +33,11 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 16
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 
 # All other timed work is rows in the outbox. So beat keeps its schedule in memory, and no crash can corrupt it.
-CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
+CELERY_BEAT_SCHEDULER = "config.beat:Scheduler"
+# `expiration` is a length of time, for the broker. `expires` is a date, which a worker with another clock may be past.
 CELERY_BEAT_SCHEDULE = {
-    "sweep": {"task": "bookings.outbox.sweep", "schedule": 5, "options": {"expires": 30}},
-    "routines": {"task": "bookings.outbox.start_routines", "schedule": 60, "options": {"expires": 60}},
-    "counters": {"task": "bookings.limits.forget_old_counters", "schedule": 600, "options": {"expires": 600}},
+    "sweep": {"task": "bookings.outbox.sweep", "schedule": 5, "options": {"expiration": 30}},
+    "clock": {"task": "config.bring_jobs_back", "schedule": 10, "options": {"expiration": 30}},
+    "routines": {"task": "bookings.outbox.start_routines", "schedule": 60, "options": {"expiration": 60}},
+    "counters": {"task": "bookings.limits.forget_old_counters", "schedule": 600, "options": {"expiration": 600}},
 }
