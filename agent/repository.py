@@ -1,7 +1,7 @@
 """All that the graph knows of one business's calendar. Every method raises `bookings.errors.Problem` to refuse."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Protocol
 
@@ -23,8 +23,9 @@ from bookings.models import Booking
 from bookings.orders import Move, Order, Terms
 from bookings.outbox import emit
 from bookings.queries.availability import get_quote, ranked_slots
-from bookings.queries.bookings import get_booking, proven_bookings, records
+from bookings.queries.bookings import get_booking, records
 from bookings.queries.catalogue import catalogue_of
+from bookings.queries.proofs import proof_for, proven_bookings
 from bookings.queries.series import Schedule, get_series, preview_series
 from bookings.records import BookingRecord, HoldRecord, SeriesPreview
 from bookings.scheduling.catalogue import Catalogue
@@ -95,31 +96,32 @@ class BookingRepository(Protocol):
 
 @dataclass(frozen=True)
 class DjangoBookingRepository:
-    """Calls the same actions as every other entrance."""
+    """Calls the same actions as every other entrance. Limits count what it writes against `source`."""
 
     business_id: int
+    source: str = ""
 
     def catalogue(self) -> Catalogue:
         return catalogue_of(self.business_id)
 
     def quote(self, actor: Actor, order: Order, recurrence: Recurrence | None = None) -> Quote:
-        return get_quote(self.business_id, order, actor=actor, partial=True, recurrence=recurrence)
+        return get_quote(self.business_id, order, actor=self._sourced(actor), partial=True, recurrence=recurrence)
 
     def slots(self, actor: Actor, wanted: Order | Move, wish: Wish) -> list[Slot]:
-        return ranked_slots(self.business_id, wanted, wish, actor=actor)
+        return ranked_slots(self.business_id, wanted, wish, actor=self._sourced(actor))
 
     def hold(self, actor: Actor, order: Order, start: datetime) -> HoldRecord:
-        return holds.hold(business_id=self.business_id, actor=actor, order=order, start=start)
+        return holds.hold(business_id=self.business_id, actor=self._sourced(actor), order=order, start=start)
 
     def release_hold(self, actor: Actor) -> None:
-        holds.release_hold(business_id=self.business_id, actor=actor)
+        holds.release_hold(business_id=self.business_id, actor=self._sourced(actor))
 
     def book(
         self, actor: Actor, order: Order, start: datetime, contact: Contact, terms: Terms, key: str
     ) -> BookingRecord:
         return book(
             business_id=self.business_id,
-            actor=actor,
+            actor=self._sourced(actor),
             order=order,
             start=start,
             contact=contact,
@@ -129,11 +131,22 @@ class DjangoBookingRepository:
 
     def move(self, actor: Actor, move: Move, start: datetime, terms: Terms, key: str) -> BookingRecord:
         return reschedule(
-            business_id=self.business_id, actor=actor, move=move, start=start, terms=terms, idempotency_key=key
+            business_id=self.business_id,
+            actor=self._sourced(actor),
+            move=move,
+            start=start,
+            terms=terms,
+            idempotency_key=key,
         )
 
     def cancel(self, actor: Actor, reference: str, terms: Terms, key: str) -> BookingRecord:
-        return cancel(business_id=self.business_id, actor=actor, reference=reference, terms=terms, idempotency_key=key)
+        return cancel(
+            business_id=self.business_id,
+            actor=self._sourced(actor),
+            reference=reference,
+            terms=terms,
+            idempotency_key=key,
+        )
 
     def outcome(self, actor: Actor, key: str) -> BookingRecord | None:
         receipt = find_receipt(self.business_id, actor.channel, key)
@@ -145,14 +158,14 @@ class DjangoBookingRepository:
         return get_booking(self.business_id, receipt.reference)
 
     def preview_series(self, actor: Actor, order: Order, schedule: Schedule) -> SeriesPreview:
-        return preview_series(self.business_id, order, schedule, actor=actor)
+        return preview_series(self.business_id, order, schedule, actor=self._sourced(actor))
 
     def book_series(
         self, actor: Actor, order: Order, schedule: Schedule, contact: Contact, terms: Terms, key: str
     ) -> BookingRecord:
         return book_series(
             business_id=self.business_id,
-            actor=actor,
+            actor=self._sourced(actor),
             order=order,
             schedule=schedule,
             contact=contact,
@@ -162,7 +175,12 @@ class DjangoBookingRepository:
 
     def join_waitlist(self, actor: Actor, order: Order, wish: Wish, contact: Contact, key: str) -> None:
         join_waitlist(
-            business_id=self.business_id, actor=actor, order=order, wish=wish, contact=contact, idempotency_key=key
+            business_id=self.business_id,
+            actor=self._sourced(actor),
+            order=order,
+            wish=wish,
+            contact=contact,
+            idempotency_key=key,
         )
 
     def bookings(self, references: Collection[str], proof: Proof | None) -> list[BookingRecord]:
@@ -180,24 +198,26 @@ class DjangoBookingRepository:
             return Booking.objects.filter(token__in=tokens).values_list("reference", flat=True).first() or ""
 
     def request_code(self, actor: Actor, contact: str, language: str) -> str:
-        return verification.request_code(business_id=self.business_id, actor=actor, contact=contact, language=language)
+        return verification.request_code(
+            business_id=self.business_id, actor=self._sourced(actor), contact=contact, language=language
+        )
 
     def check_code(self, actor: Actor, token: str, code: str) -> Proof:
-        return verification.check_code(business_id=self.business_id, actor=actor, token=token, code=code)
+        return verification.check_code(business_id=self.business_id, actor=self._sourced(actor), token=token, code=code)
 
     def find_proof(self, token: str) -> Proof | None:
         return verification.find_proof(self.business_id, token)
 
     def proof_of_sender(self, phone: str) -> Proof:
         with scope(self.business_id):
-            return verification.proof_for(phone)
+            return proof_for(phone)
 
     def resend_recap(self, actor: Actor, booking: BookingRecord) -> None:
         with scope(self.business_id):
             emit(
                 "booking.recap_requested",
                 booking.id,
-                actor,
+                self._sourced(actor),
                 reference=booking.reference,
                 sequence=booking.sequence,
                 notify=True,
@@ -205,3 +225,6 @@ class DjangoBookingRepository:
 
     def find_passage(self, question: str, language: str) -> Passage | None:
         return find_passage(self.business_id, question, language)
+
+    def _sourced(self, actor: Actor) -> Actor:
+        return replace(actor, source=self.source)

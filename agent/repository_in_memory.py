@@ -158,7 +158,8 @@ class InMemoryBookingRepository:
 
     def proof_of_sender(self, phone: str) -> Proof:
         own = (each for each in self.stored.values() if phone in (each.contact.phone, each.contact.email))
-        return Proof(phone, frozenset(record.id for record in own))
+        ids = frozenset(record.id for record in own)
+        return Proof(phone, ids, bool(ids))
 
     def resend_recap(self, actor: Actor, booking: BookingRecord) -> None:
         self.recaps.append(booking.reference)

@@ -29,21 +29,29 @@ class Channel(StrEnum):
 
 @dataclass(frozen=True)
 class Proof:
-    """The customers on record with a contact that this person has shown to be theirs."""
+    """A contact that this person has shown to be theirs. `bookings.queries.proofs` says what it opens.
+
+    `customer_ids` are the records on which staff entered or confirmed it. A customer has one, or has booked with it.
+    """
 
     contact: str
-    customer_ids: frozenset[int]
+    customer_ids: frozenset[int] = frozenset()
+    is_customer: bool = False
 
 
 @dataclass(frozen=True)
 class Actor:
-    """`id` is the user's or the API key's. `visitor` is the secret under which this person holds a slot."""
+    """`id` is the user's or the API key's. `visitor` is the secret under which this person holds a slot.
+
+    `source` is a keyed hash of where a customer's request comes from, by which limits count. Staff have none.
+    """
 
     kind: ActorKind
     channel: Channel
     id: int | None = None
     visitor: str = ""
     proof: Proof | None = None
+    source: str = ""
 
     @property
     def is_staff(self) -> bool:
@@ -52,6 +60,10 @@ class Actor:
     @property
     def customer_ids(self) -> frozenset[int]:
         return self.proof.customer_ids if self.proof else frozenset()
+
+    @property
+    def is_known_customer(self) -> bool:
+        return self.proof is not None and self.proof.is_customer
 
     def require_staff(self) -> None:
         if not self.is_staff:

@@ -34,7 +34,8 @@ class Conversations(BusinessView):
     )
     def post(self, given: Given) -> Started:
         """Start a conversation with the booking agent."""
-        return start_conversation(self.catalogue, language=given.get("language") or self.asked_language)
+        language = given.get("language") or self.asked_language
+        return start_conversation(self.catalogue, language=language, source=self.actor.source)
 
 
 class Messages(BusinessView):

@@ -8,6 +8,8 @@ from agent.graph import build_graph, run_turn
 from agent.models import Conversation
 from agent.planners.model import model_for
 from agent.repository import DjangoBookingRepository
+from bookings.actors import Channel
+from bookings.limits.sources import source_of
 
 from .checkpoints import TurnSaver
 
@@ -24,6 +26,14 @@ class Outcome:
 def run_graph(conversation: Conversation, incoming: Incoming) -> Outcome:
     business_id = conversation.business_id
     saver = TurnSaver(business_id)
-    graph = build_graph(model_for(business_id), repository=DjangoBookingRepository(business_id), checkpointer=saver)
+    repository = DjangoBookingRepository(business_id, _source(conversation))
+    graph = build_graph(model_for(business_id), repository=repository, checkpointer=saver)
     reply, trace = run_turn(graph, incoming, conversation.thread_id, conversation.checkpoint_id)
     return Outcome(reply, trace, saver.flush)
+
+
+def _source(conversation: Conversation) -> str:
+    """Callers who hide their number count as one. A chat with no visitor, such as the terminal's, counts alone."""
+    if conversation.channel == Channel.CHAT:
+        return conversation.source or source_of(conversation.business_id, f"conversation {conversation.public_id}")
+    return source_of(conversation.business_id, f"sender {conversation.sender}")

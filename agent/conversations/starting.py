@@ -12,12 +12,12 @@ from .retention import look_tomorrow
 
 
 def start_conversation(
-    catalogue: Catalogue, *, channel: Channel = Channel.CHAT, language: str = "", sender: str = ""
+    catalogue: Catalogue, *, channel: Channel = Channel.CHAT, language: str = "", sender: str = "", source: str = ""
 ) -> Started:
     """`sender` is the E.164 number that the channel itself reports. On SMS and WhatsApp it proves who is writing."""
     language = language if language in LANGUAGES else catalogue.language
     with translation.override(language), scope(catalogue.id):
-        conversation = Conversation.objects.create(channel=channel, language=language, sender=sender)
+        conversation = Conversation.objects.create(channel=channel, language=language, sender=sender, source=source)
         message = store_reply(conversation, greeting(catalogue))
         Conversation.objects.filter(pk=conversation.pk).update(prompt_id=message.pk)
         look_tomorrow()

@@ -27,6 +27,8 @@ class Conversation(TenantModel):
     token = models.CharField(max_length=40, default=new_token, editable=False)
     channel = models.CharField(_("channel"), max_length=16)
     sender = models.CharField(_("phone"), max_length=20, blank=True)
+    # `Actor.source` of the visitor who began a chat.
+    source = models.CharField(max_length=32, blank=True, default="", db_default="", editable=False)
     language = models.CharField(_("language"), max_length=2, choices=Language)
     # The reference of the latest booking that it made or changed.
     booking = models.CharField(_("booking"), max_length=40, blank=True)

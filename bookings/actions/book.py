@@ -18,14 +18,14 @@ from bookings.orders import (
     clean_instant,
 )
 from bookings.queries.availability import survey
-from bookings.queries.bookings import quote_columns, record_of, usual_technician
+from bookings.queries.bookings import favoured_technician, quote_columns, record_of
 from bookings.records import BookingRecord
 from bookings.scheduling.calendar import Placement, Visit
 
 from .assigning import assignments_for, find_placement, take_own_hold
 from .customers import match_customer, record_customer
 from .desk import Desk, locked_calendar
-from .quotas import check_booking_quota
+from .quotas import check_visit
 from .receipts import Attempt
 
 
@@ -57,7 +57,8 @@ def book(
         attempt.refuse_reuse()
         check_audience(checked.service, actor)
         terms.check_quote(catalogue, checked.quote)
-        return attempt.keep_booking(book_checked(desk, checked, contact, start, override=override, notify=notify))
+        record = book_checked(desk, checked, contact, start, override=override, notify=notify, relayed=False)
+        return attempt.keep_booking(record)
 
 
 def book_checked(
@@ -68,19 +69,22 @@ def book_checked(
     *,
     override: Override = NO_OVERRIDE,
     notify: bool = True,
+    relayed: bool = True,
 ) -> BookingRecord:
+    """`relayed` says that `contact` was typed earlier, as on the waitlist, and not by this actor."""
     catalogue = desk.catalogue
     known = match_customer(desk, contact)
-    check_booking_quota(desk, contact)
     held = take_own_hold(desk, start)
     search = desk.search(
         checked.visit, [catalogue.local_date(start)], technician=checked.technician, waived=override.rules
     )
-    usual = usual_technician(catalogue, [known.pk]) if known and not checked.technician else ""
+    usual = "" if checked.technician else favoured_technician(catalogue, desk.actor, known.pk if known else None)
     placement = find_placement(desk, search, start, keep=held, usual=usual)
+    check_visit(desk, checked.visit, start, placement)
 
-    customer = record_customer(desk, known, contact, checked.address)
+    customer = record_customer(desk, known, contact, checked.address, relayed=relayed)
     booking = Booking(**agreement_columns(desk, checked, contact, customer))
+    booking.tied &= not relayed
     save_booking(
         desk, booking, checked.visit, start, placement, notify=notify, new_customer=not known, **override.for_audit()
     )
@@ -98,6 +102,7 @@ def request_columns(desk: Desk, checked: CheckedOrder, contact: Contact) -> dict
         "contact_email": contact.email,
         "language": contact.language,
         "channel": desk.actor.channel,
+        "source": desk.actor.source,
         **({"address_line": address.line, "postcode": address.postcode, "city": address.city} if address else {}),
         **(checked.place._asdict() if checked.place else {}),
     }
@@ -108,6 +113,7 @@ def agreement_columns(desk: Desk, checked: CheckedOrder, contact: Contact, custo
         **request_columns(desk, checked, contact),
         **quote_columns(checked.quote),
         "customer_id": customer.pk,
+        "tied": desk.actor.is_staff,
         "service_name": checked.service.name,
         "buffer_minutes": checked.service.buffer_minutes,
         "arrival_window_minutes": checked.service.arrival_window_minutes,

@@ -1,11 +1,13 @@
-"""Ties a request to a customer's record."""
+"""Files a request under a customer's record. Only staff's word makes a contact on a record trusted."""
 
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
+from bookings.actors import ActorKind
 from bookings.contacts import Contact, PostalAddress, name_key
 from bookings.errors import Invalid, NotOnline
-from bookings.models import Address, Customer
+from bookings.models import Address, Booking, Customer
+from bookings.models.customers import FurtherContact, kind_of
 from bookings.scheduling.travel import postcode_key
 
 from .desk import Desk
@@ -15,29 +17,93 @@ def match_customer(desk: Desk, contact: Contact) -> Customer | None:
     """The same name with the same phone or e-mail address. `contact` has been cleaned."""
     if contact.customer_id is None:
         given = [(column, value) for column in ("phone", "email") if (value := getattr(contact, column))]
-        reached = Q(*given, _connector=Q.OR)
+        reached = Q(*given, _connector=Q.OR) | Q(further_contacts__value__in=_values(contact))
         customer = Customer.objects.filter(reached, name_key=name_key(contact.name)).order_by("id").first()
     else:
         allowed = desk.actor.is_staff or contact.customer_id in desk.actor.customer_ids
-        customer = Customer.objects.filter(pk=contact.customer_id).first() if allowed else None
+        customer = Customer.objects.filter(pk=contact.customer_id, erased=False).first() if allowed else None
         if customer is None:
             raise Invalid({"customer": _("There is no such customer.")})
-    if customer and customer.blocked and not desk.actor.is_staff:
+    if customer and customer.blocked and not desk.actor.is_staff and _is_the_one_blocked(customer, contact):
         raise NotOnline
     return customer
 
 
-def record_customer(desk: Desk, known: Customer | None, contact: Contact, address: PostalAddress | None) -> Customer:
-    """Creates the customer if new. An existing record gains an address only from staff or its verified owner."""
-    customer = known or Customer.objects.create(
-        name=contact.name, phone=contact.phone, email=contact.email, language=contact.language
-    )
-    trusted = desk.actor.is_staff or customer.pk in desk.actor.customer_ids
-    if address and (known is None or (trusted and not _has_address(customer, address))):
-        Address.objects.create(customer=customer, line=address.line, postcode=address.postcode, city=address.city)
-    return customer
+def record_customer(
+    desk: Desk, known: Customer | None, contact: Contact, address: PostalAddress | None, *, relayed: bool = False
+) -> Customer:
+    """Creates the customer if new. An existing record gains an address only from staff or its proved owner.
+
+    `relayed` details were typed earlier by somebody else, so staff who act on them do not vouch for them.
+    """
+    vouched = desk.actor.is_staff and not relayed
+    if known is None:
+        customer = Customer.objects.create(
+            name=contact.name,
+            phone=contact.phone,
+            email=contact.email,
+            language=contact.language,
+            phone_unconfirmed=bool(contact.phone) and not vouched,
+            email_unconfirmed=bool(contact.email) and not vouched,
+        )
+        if address:
+            Address.objects.create(customer=customer, unconfirmed=not vouched, **vars(address))
+        return customer
+    if vouched:
+        _learn_contacts(desk, known, contact)
+    if address and (vouched or known.pk in desk.actor.customer_ids):
+        _keep_address(known, address, vouched=vouched)
+    return known
 
 
-def _has_address(customer: Customer, address: PostalAddress) -> bool:
-    wanted = name_key(address.line), postcode_key(address.postcode)
-    return any((name_key(each.line), postcode_key(each.postcode)) == wanted for each in customer.addresses.all())
+def keep_contact(customer: Customer, value: str, *, unconfirmed: bool) -> bool:
+    """Adds a contact to a record, or confirms one that it has. Says whether that changed anything."""
+    kind = kind_of(value)
+    if getattr(customer, kind) == value:
+        if unconfirmed or not getattr(customer, f"{kind}_unconfirmed"):
+            return False
+    elif getattr(customer, kind) or unconfirmed:
+        row, created = FurtherContact.objects.get_or_create(
+            customer=customer, value=value, defaults={"unconfirmed": unconfirmed}
+        )
+        if row.unconfirmed and not unconfirmed:
+            return bool(FurtherContact.objects.filter(pk=row.pk).update(unconfirmed=False))
+        return created
+    else:
+        FurtherContact.objects.filter(customer=customer, value=value).delete()
+    setattr(customer, kind, value)
+    setattr(customer, f"{kind}_unconfirmed", False)
+    customer.save(update_fields=[kind, f"{kind}_unconfirmed"])
+    return True
+
+
+def door_of(address: PostalAddress) -> tuple[str, str]:
+    """The same for two spellings of one address."""
+    return name_key(address.line), postcode_key(address.postcode)
+
+
+def _values(contact: Contact) -> list[str]:
+    return [value for value in (contact.phone, contact.email) if value]
+
+
+def _is_the_one_blocked(customer: Customer, contact: Contact) -> bool:
+    """Somebody who was blocked may have used another's name and number, which must not lock their owner out."""
+    trusted = {each.value for each in customer.contacts if not each.unconfirmed}
+    if trusted.intersection(_values(contact)) or (customer.phone, customer.email) == (contact.phone, contact.email):
+        return True
+    return Booking.objects.filter(customer=customer, contact_phone=contact.phone, contact_email=contact.email).exists()
+
+
+def _learn_contacts(desk: Desk, customer: Customer, contact: Contact) -> None:
+    """A program with a key may be passing on a form of its own, so a contact that is new stays unconfirmed."""
+    by_a_program = desk.actor.kind is ActorKind.API_KEY
+    for value in _values(contact):
+        keep_contact(customer, value, unconfirmed=by_a_program and value not in (customer.phone, customer.email))
+
+
+def _keep_address(customer: Customer, address: PostalAddress, *, vouched: bool) -> None:
+    same = next((each for each in customer.addresses.all() if door_of(each.postal) == door_of(address)), None)
+    if same is None:
+        Address.objects.create(customer=customer, **vars(address))
+    elif same.unconfirmed and vouched:
+        Address.objects.filter(pk=same.pk).update(unconfirmed=False)

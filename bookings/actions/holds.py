@@ -8,12 +8,13 @@ from bookings.models import Assignment, Hold
 from bookings.orders import Order, check_order, clean_instant, needs_to_list
 from bookings.outbox import Subscriber, Work, set_timer
 from bookings.queries.availability import survey
-from bookings.queries.bookings import usual_technician
+from bookings.queries.bookings import favoured_technician
 from bookings.records import HoldRecord
 from bookings.scheduling.calendar import Placement, Visit
 
 from .assigning import assignments_for, find_placement, take_own_hold
 from .desk import Desk, locked_calendar
+from .quotas import check_visit
 
 HOLD_FOR = timedelta(minutes=10)
 
@@ -29,9 +30,7 @@ def hold(*, business_id: int, actor: Actor, order: Order, start: datetime) -> Ho
         checked = check_order(catalogue, order, actor, needs_to_list(order), geocoded=geo.known_point(order.address))
         held = take_own_hold(desk, start)
         search = desk.search(checked.visit, [catalogue.local_date(start)], technician=order.technician)
-        placement = find_placement(
-            desk, search, start, keep=held, usual=usual_technician(catalogue, actor.customer_ids)
-        )
+        placement = find_placement(desk, search, start, keep=held, usual=favoured_technician(catalogue, actor))
         expires_at = desk.now + HOLD_FOR
         save_hold(desk, actor.visitor, checked.visit, start, placement, expires_at)
         end = start + timedelta(minutes=checked.quote.minutes)
@@ -46,7 +45,10 @@ def release_hold(*, business_id: int, actor: Actor) -> None:
 def save_hold(
     desk: Desk, visitor: str, visit: Visit, start: datetime, placement: Placement, expires_at: datetime
 ) -> None:
-    row = Hold.objects.create(visitor=visitor, service_id=visit.service.id, start_at=start, expires_at=expires_at)
+    check_visit(desk, visit, start, placement)
+    row = Hold.objects.create(
+        visitor=visitor, source=desk.actor.source, service_id=visit.service.id, start_at=start, expires_at=expires_at
+    )
     Assignment.objects.bulk_create(
         assignments_for(desk.catalogue, visit, start, placement, hold=row, expires_at=expires_at)
     )

@@ -1,56 +1,147 @@
-"""Keeps one phone number or e-mail address from filling a calendar online."""
+"""Keeps one source from filling a calendar. Only its own visits count, so a refusal says nothing of anybody else's.
+
+Call these under the lock, with placements that have been checked, before writing them. The actor's own hold is ignored.
+"""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime, timedelta
+from typing import Any
 
 from django.conf import settings
-from django.db.models import Count, F, Q
-from django.db.models.functions import Coalesce
-from django.utils.translation import ngettext
+from django.db.models import Q
+from django.utils.translation import gettext as _
 
-from bookings.actors import Channel
-from bookings.contacts import Contact
-from bookings.errors import NotBookable, NotOnline
-from bookings.models import Booking, WaitlistEntry
+from bookings.errors import NotBookable
+from bookings.models import Assignment, Booking, WaitlistEntry
+from bookings.queries.calendar import Viewpoint, load_calendar
+from bookings.queries.proofs import proven_bookings
+from bookings.queries.series import booked_ahead_until
+from bookings.scheduling.calendar import Placement, Visit
+from bookings.scheduling.hours import epoch, instant
+from bookings.scheduling.series import Occurrence
+from bookings.scheduling.shares import LONGEST, Block, Scales, is_modest
 
 from .desk import Desk
 
-# What the office booked is left out, or a stranger could count a customer's visits by booking up to the cap.
-_OFFICE_CHANNELS = (Channel.ADMIN, Channel.IMPORT, Channel.COMMAND)
+# Many people share one address over the months, so what it booked long ago is no longer held against it.
+COUNTS_FOR = timedelta(days=7)
+# A weekly slot is thus taken as far as the default horizon, before anybody else can see it.
+FIRST_VISITS = 14
 
 
-def check_booking_quota(desk: Desk, contact: Contact) -> None:
-    """A series counts as one booking. `contact` has been cleaned."""
+class TooManyBookings(NotBookable):
+    def __init__(self) -> None:
+        message = _("That is more than we can take online for now. Please contact us, and we will book it for you.")
+        super().__init__(message, reason="too_many_bookings")
+
+
+def block_of(visit: Visit, start: datetime, placement: Placement) -> Block:
+    return Block(epoch(start), epoch(start) + visit.blocked_seconds, placement)
+
+
+def check_visit(desk: Desk, visit: Visit, start: datetime, placement: Placement) -> None:
+    """For a booking, a hold or a waitlist offer."""
+    if _applies(desk) and not _how_many(desk, visit, [block_of(visit, start, placement)]):
+        raise TooManyBookings
+
+
+def visits_allowed_now(desk: Desk, visit: Visit, planned: Sequence[Occurrence]) -> int:
+    """How many of a new series' first dates may be booked now, those without a visit included. Refuses if none.
+
+    It only reads, so a preview may call it without the lock.
+    """
+    if not _applies(desk):
+        return len(planned)
+    placed = {
+        index: block_of(visit, each.start, each.placement)
+        for index, each in enumerate(planned)
+        if each.start and each.placement
+    }
+    wanted = list(placed.values())
+    if len(wanted) > FIRST_VISITS and not _has_been_served(desk):
+        wanted = wanted[:FIRST_VISITS]
+    allowed = _how_many(desk, visit, wanted)
+    if placed and not allowed:
+        raise TooManyBookings
+    return [*placed, len(planned)][allowed]
+
+
+def charge_moves(desk: Desk, visit: Visit, moves: Mapping[int, Block]) -> None:
+    """For bookings, by id, that are about to move or grow. From now on they count against the actor's source."""
+    if not desk.actor.source or not moves:
+        return
     if _applies(desk):
-        coming = Booking.objects.filter(_online_by(contact), status=Booking.Status.CONFIRMED, start_at__gt=desk.now)
-        _check(desk, contact, coming.aggregate(n=Count(Coalesce("series_id", -F("id")), distinct=True))["n"])
+        held = _held(desk, also=moves)
+        after = [*(block for (booking_id, _hold), block in held.items() if booking_id not in moves), *moves.values()]
+        if not is_modest(after) and not _scales(desk, visit, held.values(), moves.values()).allows(after):
+            raise TooManyBookings
+    Booking.objects.filter(pk__in=moves).update(source=desk.actor.source)
 
 
-def check_waitlist_quota(desk: Desk, contact: Contact) -> None:
-    """Each place in line can come to hold a slot, so they have the same cap."""
+def check_booking_quota(desk: Desk, contact: object) -> None:
+    if _applies(desk) and len(_held(desk)) >= desk.catalogue.policy.max_future_bookings:
+        raise TooManyBookings
+
+
+def check_waitlist_quota(desk: Desk, contact: object = None) -> None:
+    """An offer is a hold, and is weighed when it is made. This only keeps the line short."""
     if _applies(desk):
-        in_line = (WaitlistEntry.Status.WAITING, WaitlistEntry.Status.OFFERED)
-        today = desk.catalogue.local_date(desk.now)
-        waiting = WaitlistEntry.objects.filter(_online_by(contact), status__in=in_line, last_day__gte=today)
-        _check(desk, contact, waiting.count())
+        waiting = WaitlistEntry.objects.filter(
+            source=desk.actor.source,
+            status__in=(WaitlistEntry.Status.WAITING, WaitlistEntry.Status.OFFERED),
+            last_day__gte=desk.catalogue.local_date(desk.now),
+            created_at__gt=desk.now - COUNTS_FOR,
+        )
+        if waiting.count() >= min(FIRST_VISITS, desk.catalogue.policy.max_future_bookings):
+            raise TooManyBookings
 
 
 def _applies(desk: Desk) -> bool:
-    return settings.RATE_LIMITS and not desk.actor.is_staff
+    return settings.RATE_LIMITS and bool(desk.actor.source)
 
 
-def _online_by(contact: Contact) -> Q:
-    given = [pair for pair in (("contact_phone", contact.phone), ("contact_email", contact.email)) if pair[1]]
-    return Q(*given, _connector=Q.OR) & ~Q(channel__in=_OFFICE_CHANNELS)
+def _has_been_served(desk: Desk) -> bool:
+    """Only staff can say that a visit took place, so a stranger cannot earn this."""
+    proof = desk.actor.proof
+    return proof is not None and proven_bookings(proof).filter(status=Booking.Status.COMPLETED).exists()
 
 
-def _check(desk: Desk, contact: Contact, held: int) -> None:
-    most, proof = desk.catalogue.policy.max_future_bookings, desk.actor.proof
-    if held < most:
-        return
-    # Anyone can type a contact. Only its proven owner learns more than a blocked customer would.
-    if proof is None or {contact.phone, contact.email} - {"", proof.contact}:
-        raise NotOnline
-    message = ngettext(
-        "We take %(n)d booking at a time online. Please contact us for another.",
-        "We take %(n)d bookings at a time online. Please contact us for another.",
-        most,
-    )
-    raise NotBookable(message % {"n": most}, reason="too_many_bookings")
+def _how_many(desk: Desk, visit: Visit, wanted: list[Block]) -> int:
+    held = list(_held(desk).values())
+    wanted = wanted[: max(0, desk.catalogue.policy.max_future_bookings - len(held))]
+    if not wanted or is_modest(held + wanted):
+        return len(wanted)
+    scales = _scales(desk, visit, held, wanted)
+    if scales.allows(held + wanted):
+        return len(wanted)
+    return bisect_left(range(1, len(wanted)), True, key=lambda count: not scales.allows(held + wanted[:count]))
+
+
+def _held(desk: Desk, also: Collection[int] = ()) -> dict[tuple[int | None, int | None], Block]:
+    """By booking and hold, one of which is None."""
+    catalogue, source = desk.catalogue, desk.actor.source
+    columns = ("booking_id", "hold_id", "start_at", "end_at", "technician_id", "room_id")
+    live = Assignment.objects.filter(live=True, end_at__gt=desk.now).values_list(*columns)
+    own = Q(booking__source=source, booking__updated_at__gt=desk.now - COUNTS_FOR)
+    holds = live.filter(hold__source=source, expires_at__gt=desk.now).exclude(hold__visitor=desk.actor.visitor)
+    rows: defaultdict[Any, list[Any]] = defaultdict(list)
+    for booking_id, hold_id, *rest in live.filter(own).union(holds, live.filter(booking_id__in=list(also))):
+        rows[booking_id, hold_id].append(rest)
+    blocks = {}
+    for owner, parts in rows.items():
+        crew = tuple(catalogue.technician_by_id[part[2]].key for part in parts if part[2])
+        room = next((catalogue.room_by_id[part[3]].key for part in parts if part[3]), "")
+        blocks[owner] = Block(epoch(parts[0][0]), epoch(parts[0][1]), Placement(crew, room))
+    return blocks
+
+
+def _scales(desk: Desk, visit: Visit, held: Collection[Block], wanted: Collection[Block]) -> Scales:
+    catalogue, until = desk.catalogue, booked_ahead_until(desk.catalogue, desk.now)
+    days = [catalogue.local_date(instant(block.start)) for block in wanted]
+    first = max(catalogue.local_date(desk.now), min(*days, until) - LONGEST)
+    last = max(first, min(max(days) + LONGEST, until))
+    anywhere = Visit(visit.service, visit.minutes)
+    calendar = load_calendar(catalogue, anywhere, first, last, Viewpoint(desk.now, desk.actor.visitor))
+    return Scales(catalogue, calendar, desk.now, first, last, held)

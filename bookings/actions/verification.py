@@ -1,9 +1,8 @@
-"""Proves that someone is a customer on record, by a code sent to the contact that the business already has."""
+"""Proves that a phone number or an e-mail address that the business knows is this person's, by a code sent to it."""
 
 import secrets
 from datetime import timedelta
 
-from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
@@ -11,9 +10,10 @@ from django.utils.translation import gettext as _
 from bookings.actors import Actor, Proof
 from bookings.contacts import is_mobile, parse_email, parse_phone
 from bookings.errors import Invalid
-from bookings.models import Customer, Verification
+from bookings.models import Verification
 from bookings.models.messages import OptOut, TwilioAccount
 from bookings.outbox import emit
+from bookings.queries.proofs import customers_trusting, is_known, proof_for
 from bookings.tenancy import scope
 
 from .desk import locked_calendar
@@ -67,27 +67,17 @@ def find_proof(business_id: int, token: str) -> Proof | None:
         return proof_for(row.destination) if row else None
 
 
-def proof_for(contact: str) -> Proof:
-    """For a contact that has been proved. Needs a scope."""
-    return Proof(contact, frozenset(_customers_with(contact).values_list("id", flat=True)))
-
-
 def _destination(given: str) -> str:
-    """A phone that cannot be texted falls back on its oldest record's e-mail, which no stranger can divert."""
-    customers = _customers_with(given)
-    if _can_be_texted(given) and customers.exists():
-        return given
-    return customers.exclude(email="").order_by("id").values_list("email", flat=True).first() or ""
-
-
-def _customers_with(contact: str) -> QuerySet[Customer]:
-    return Customer.objects.filter(**{"email" if "@" in contact else "phone": contact})
+    """A phone that cannot be texted falls back on an e-mail address only where staff vouch for both."""
+    if "@" in given or _can_be_texted(given):
+        return given if is_known(given) else ""
+    reachable = customers_trusting(given).filter(email_unconfirmed=False).exclude(email="")
+    return reachable.order_by("id").values_list("email", flat=True).first() or ""
 
 
 def _can_be_texted(contact: str) -> bool:
     return (
-        "@" not in contact
-        and is_mobile(contact)
+        is_mobile(contact)
         and TwilioAccount.objects.exclude(sms_number="").exists()
         and not OptOut.objects.filter(phone=contact).exists()
     )

@@ -14,7 +14,7 @@ from .problems import Unauthorized
 
 
 class Who(Flag):
-    """Whom an operation admits. STAFF is a business's key, or an owner's or office member's own."""
+    """Whom an operation admits. STAFF is a business's key, or the own key of any member but a technician."""
 
     ANYONE = auto()
     TOKEN = auto()
@@ -32,13 +32,14 @@ class TokenKind:
 
 @dataclass(frozen=True)
 class Caller:
-    """`technician_id` is set when a personal key's member is one, whatever their role."""
+    """`technician_id` is set when a personal key's member is one, whatever their role. `manages` opens figures."""
 
     who: Who = Who.ANYONE
     key_id: int | None = None
     technician_id: int | None = None
     token_kind: TokenKind | None = None
     token_owner: str = ""
+    manages: bool = False
 
     @property
     def actor(self) -> Actor:
@@ -89,11 +90,13 @@ def _key_holder(secret: str) -> Caller | None:
     if key is None:
         return None
     if key.member is None:
-        return Caller(Who.STAFF, key.pk)
+        return Caller(Who.STAFF, key.pk, manages=True)
     if not key.member.user.is_active:
         return None
-    in_office = key.member.role in (Membership.Role.OWNER, Membership.Role.OFFICE)
-    return Caller(Who.STAFF if in_office else Who.TECHNICIAN, key.pk, key.member.technician_id)
+    in_office = key.member.role != Membership.Role.TECHNICIAN
+    return Caller(
+        Who.STAFF if in_office else Who.TECHNICIAN, key.pk, key.member.technician_id, manages=key.member.manages
+    )
 
 
 def _token_holder(secret: str, expected: TokenKind | None) -> Caller | None:

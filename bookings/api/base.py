@@ -16,6 +16,7 @@ from rest_framework.views import APIView
 from bookings.actors import Actor
 from bookings.errors import Forbidden, NotFound
 from bookings.limits.rates import Activity, count_visit
+from bookings.limits.sources import visitor_source
 from bookings.queries.catalogue import catalogue_by_slug
 from bookings.scheduling.catalogue import Catalogue
 
@@ -172,6 +173,8 @@ class BusinessView(APIView):
     def _actor(self) -> Actor:
         # On a public route a technician is a customer like any other.
         actor = (self.caller if self.caller.who in self.operation.who | Who.STAFF else Caller()).actor
+        if not actor.is_staff:
+            actor = replace(actor, source=visitor_source(self.request._request, self.catalogue.id))
         given = {header: self.request.headers.get(header) for header in self.operation.headers}
         if token := given.get(Header.HOLD):
             actor = replace(actor, visitor=headers.visitor_of(self.catalogue.id, token))

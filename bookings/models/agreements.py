@@ -41,6 +41,8 @@ class Request(Placed):
     language = models.CharField(_("language"), max_length=2, choices=Language)
     notes = models.TextField(_("notes"), blank=True)
     channel = models.CharField(_("booked through"), max_length=16)
+    # `Actor.source` of whoever made it, or last moved it. Empty for staff.
+    source = models.CharField(max_length=32, blank=True, default="", db_default="", editable=False)
     created_at = models.DateTimeField(_("created"), auto_now_add=True)
 
     class Meta:
@@ -62,6 +64,8 @@ class Agreement(Request):
     """A request with its price and duration: those of each visit, for a series."""
 
     customer = models.ForeignKey(Customer, models.RESTRICT, related_name="%(class)s_set", verbose_name=_("customer"))
+    # Staff say that it is this customer's. Anybody else can land on a record by typing its name and number.
+    tied = models.BooleanField(default=False, db_default=False, editable=False)
     service_name = Wording(_("service"))
     minutes = models.PositiveIntegerField(_("minutes"))
     buffer_minutes = models.PositiveSmallIntegerField(_("buffer minutes"), default=0)

@@ -24,6 +24,7 @@ class Hold(TenantModel):
     """A slot kept for a while. `visitor` is a secret that only its holder knows."""
 
     visitor = models.CharField(max_length=100)
+    source = models.CharField(max_length=32, blank=True, default="", db_default="")
     service = models.ForeignKey(Service, models.CASCADE, related_name="+", verbose_name=_("service"))
     start_at = models.DateTimeField(_("start"))
     expires_at = models.DateTimeField(_("expires"))

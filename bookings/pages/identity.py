@@ -6,7 +6,7 @@ from bookings.actions.verification import check_code, request_code
 
 from .draft import Draft
 from .fields import Field
-from .site import CUSTOMER, Site
+from .site import Site
 
 
 def identity_fields(draft: Draft) -> list[Field]:
@@ -23,10 +23,10 @@ def identify(site: Site, draft: Draft) -> bool:
     match draft.command[1]:
         case "send":
             draft["challenge"] = request_code(
-                business_id=business_id, actor=CUSTOMER, contact=draft["contact"], language=site.language
+                business_id=business_id, actor=site.actor, contact=draft["contact"], language=site.language
             )
         case "check":
-            check_code(business_id=business_id, actor=CUSTOMER, token=draft["challenge"], code=draft["code"])
+            check_code(business_id=business_id, actor=site.actor, token=draft["challenge"], code=draft["code"])
             draft.update({"proof": draft["challenge"], "challenge": ""})
             return True
         case "restart":

@@ -10,7 +10,8 @@ from bookings.actions.verification import find_proof
 from bookings.errors import Forbidden, Problem
 from bookings.limits.rates import Activity
 from bookings.models import Booking, Series
-from bookings.queries.bookings import proven_bookings, records
+from bookings.queries.bookings import records
+from bookings.queries.proofs import proven_bookings
 from bookings.tenancy import scope
 
 from .draft import Draft

@@ -1,7 +1,7 @@
 """What every page of a business shares: its catalogue, language, look and headers."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Concatenate, ParamSpec
 from urllib.parse import urlencode
@@ -23,6 +23,7 @@ from bookings.contacts import LANGUAGES, parse_phone
 from bookings.errors import NotFound, Problem, RateLimited
 from bookings.limits import content_policy
 from bookings.limits.rates import Activity, count_visit
+from bookings.limits.sources import visitor_source
 from bookings.queries.catalogue import catalogue_by_slug
 from bookings.scheduling.catalogue import Catalogue
 
@@ -42,6 +43,11 @@ class Site:
     request: HttpRequest
     catalogue: Catalogue
     look: Look
+
+    @property
+    def actor(self) -> Actor:
+        """Whoever writes through this request."""
+        return replace(CUSTOMER, source=visitor_source(self.request, self.catalogue.id))
 
     @property
     def chosen_language(self) -> str:

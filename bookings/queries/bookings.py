@@ -3,10 +3,10 @@ from collections.abc import Collection
 from decimal import Decimal
 from typing import Any
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 from django.utils.crypto import constant_time_compare
 
-from bookings.actors import Proof
+from bookings.actors import Actor
 from bookings.contacts import Contact
 from bookings.errors import NotFound
 from bookings.models import Assignment, Booking
@@ -18,6 +18,7 @@ from bookings.scheduling.quotes import Line, LineKind, Quote
 from bookings.tenancy import scope
 
 from .catalogue import catalogue_of
+from .proofs import proven_bookings
 
 
 def get_booking(business_id: int, reference: str) -> BookingRecord:
@@ -40,12 +41,17 @@ def find_record(catalogue: Catalogue, reference: str) -> BookingRecord:
     raise NotFound
 
 
-def proven_bookings(proof: Proof) -> QuerySet[Booking]:
-    """Anyone can book under any name, so a booking that gave another e-mail address is not shown to this one."""
-    bookings = Booking.objects.filter(customer_id__in=proof.customer_ids)
-    if "@" in proof.contact:
-        return bookings.filter(Q(contact_email=proof.contact) | Q(contact_email=""))
-    return bookings.filter(Q(contact_phone=proof.contact) | Q(contact_phone=""))
+def favoured_technician(catalogue: Catalogue, actor: Actor, customer_id: int | None = None) -> str:
+    """Who has served this person most often lately, as far as the actor may know. Needs a scope."""
+    if actor.is_staff and customer_id:
+        visits = Booking.objects.filter(customer_id=customer_id)
+    elif actor.proof:
+        visits = proven_bookings(actor.proof)
+    else:
+        return ""
+    visits = visits.exclude(status=Booking.Status.CANCELLED)
+    lately = list(visits.order_by("-start_at").values_list("technician_id", flat=True)[:10])
+    return catalogue.technician_by_id[max(lately, key=lately.count)].key if lately else ""
 
 
 def usual_technician(catalogue: Catalogue, customer_ids: Collection[int]) -> str:

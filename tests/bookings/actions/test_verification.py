@@ -7,7 +7,7 @@ from bookings.actions.verification import check_code, find_proof, request_code
 from bookings.contacts import Contact
 from bookings.errors import Invalid
 from bookings.models import Verification
-from bookings.queries.bookings import proven_bookings
+from bookings.queries.proofs import proven_bookings
 from bookings.tenancy import scope
 from tests.cast import ALICE, CUSTOMER, book_at
 

@@ -3,11 +3,11 @@ from datetime import timedelta
 
 import pytest
 
-from bookings.actions.verification import proof_for
 from bookings.contacts import Contact
 from bookings.errors import NotBookable
 from bookings.models import Business, Customer
 from bookings.queries.catalogue import catalogue_of
+from bookings.queries.proofs import proof_for
 from bookings.tenancy import scope
 from tests import cast
 from tests.bookings.admin.forms import submit
