@@ -25,7 +25,7 @@ from bookings.outbox import emit
 from bookings.queries.availability import get_quote, ranked_slots
 from bookings.queries.bookings import get_booking, records
 from bookings.queries.catalogue import catalogue_of
-from bookings.queries.proofs import proof_for, proven_bookings
+from bookings.queries.proofs import proof_for, proven_bookings, with_trusted_contact
 from bookings.queries.series import Schedule, get_series, preview_series
 from bookings.records import BookingRecord, HoldRecord, SeriesPreview
 from bookings.scheduling.catalogue import Catalogue
@@ -75,7 +75,10 @@ class BookingRepository(Protocol):
     def join_waitlist(self, actor: Actor, order: Order, wish: Wish, contact: Contact, key: str) -> None: ...
 
     def bookings(self, references: Collection[str], proof: Proof | None) -> list[BookingRecord]:
-        """Those named by their own reference or their series', and those that the proof covers, in order of time."""
+        """Those named by their own reference or their series', and those that the proof covers, in order of time.
+
+        One that only the proof covers comes without any contact that is neither proved nor confirmed.
+        """
 
     def reference_for(self, tokens: Sequence[str]) -> str:
         """The booking that one of these private tokens opens, or an empty string."""
@@ -191,7 +194,12 @@ class DjangoBookingRepository:
             if proof:
                 reachable |= Q(pk__in=proven_bookings(proof).values("pk"))
             latest = Booking.objects.filter(reachable).order_by("-start_at", "-id")[:MOST_BOOKINGS]
-            return records(self.catalogue(), latest)[::-1]
+            found = records(self.catalogue(), latest)[::-1]
+            shown = with_trusted_contact(proof, found) if proof else found
+        return [
+            whole if whole.reference in references or whole.series in references else part
+            for whole, part in zip(found, shown, strict=True)
+        ]
 
     def reference_for(self, tokens: Sequence[str]) -> str:
         with scope(self.business_id):

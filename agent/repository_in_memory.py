@@ -131,12 +131,14 @@ class InMemoryBookingRepository:
         self.waitlist.setdefault(key, (order, wish, contact))
 
     def bookings(self, references: Collection[str], proof: Proof | None) -> list[BookingRecord]:
-        proven = proof.customer_ids if proof else frozenset()
-        reachable = (
-            record
-            for record in self.stored.values()
-            if record.reference in references or record.series in references or record.contact.customer_id in proven
-        )
+        reachable = []
+        for record in self.stored.values():
+            given = record.contact
+            if record.reference in references or record.series in references:
+                reachable.append(record)
+            elif proof and proof.contact in (given.phone, given.email):
+                phone, email = (each if each == proof.contact else "" for each in (given.phone, given.email))
+                reachable.append(replace(record, contact=replace(given, phone=phone, email=email)))
         return sorted(reachable, key=lambda record: record.start)
 
     def reference_for(self, tokens: Sequence[str]) -> str:
@@ -144,7 +146,8 @@ class InMemoryBookingRepository:
 
     def request_code(self, actor: Actor, contact: str, language: str) -> str:
         token = new_token()
-        if self.proof_of_sender(contact).customer_ids:
+        waiting = any(contact in (given.phone, given.email) for _order, _wish, given in self.waitlist.values())
+        if waiting or self.proof_of_sender(contact).is_customer:
             self.codes[token] = contact, f"{secrets.randbelow(10**6):06}"
         return token
 

@@ -14,6 +14,17 @@ from .errors import Invalid
 
 LANGUAGES = ("en", "fr")
 
+# A name opens every message, and a mail program would make a link of any of these.
+_LINK = re.compile(
+    r"://|\bwww\.|\w@\w|\w\.[^\W\d_]{2,24}[/?#]\S|\d\.\d+\.\d+\.\d"
+    r"|\w\w\.(?:com|net|org|info|biz|app|xyz|io|fr|ru|uk|eu|example)\b",
+    re.IGNORECASE,
+)
+# Any other "word.word" may be a domain, or "St.John". A space after the stop undoes the one and suits the other.
+_JOINING_STOP = re.compile(r"(?<=\w)[.。．｡](?=[^\W\d_]{2})")
+# A numbered company, such as "9123-4567 Québec inc.", has eight digits at most.
+_NUMBER = re.compile(r"^[\s+()./-]*\d[\d\s+()./-]*$|\d(?:[\s()./-]{0,3}\d){8}")
+
 
 @dataclass(frozen=True)
 class Contact:
@@ -82,9 +93,26 @@ def parse_email(text: str) -> str | None:
     return email if len(email) <= 254 and email.isprintable() else None
 
 
-def clean_contact(contact: Contact, *, country: str, language: str) -> Contact:
-    """`country` reads national numbers, and `language` is the business's own."""
-    name = one_line(contact.name)
+def name_fault(name: str) -> str:
+    """Why this cannot be somebody's name, or nothing if it can."""
+    seen = "".join(each for each in unicodedata.normalize("NFKC", name[:400]) if unicodedata.category(each) != "Cf")
+    if _NUMBER.search(seen):
+        return _("Enter a name here, without a phone number.")
+    if _LINK.search(seen):
+        return _("Enter a name here, without a web or e-mail address.")
+    return ""
+
+
+def typed_name(name: str) -> str:
+    return _JOINING_STOP.sub(". ", one_line(name))
+
+
+def clean_contact(contact: Contact, *, country: str, language: str, stored_name: bool = False) -> Contact:
+    """`country` reads national numbers, and `language` is the business's own.
+
+    A `stored_name` is one that the business already has, here or in a file, and is taken as it is.
+    """
+    name = one_line(contact.name) if stored_name else typed_name(contact.name)
     phone = parse_phone(contact.phone, country) if contact.phone.strip() else ""
     email = parse_email(contact.email) if contact.email.strip() else ""
     errors = {}
@@ -92,6 +120,8 @@ def clean_contact(contact: Contact, *, country: str, language: str) -> Contact:
         errors["customer.name"] = _("Enter a name.")
     elif len(name) > 200:
         errors["customer.name"] = _too_long(200)
+    elif not stored_name and (fault := name_fault(one_line(contact.name))):
+        errors["customer.name"] = fault
     if phone is None:
         errors["customer.phone"] = _("This is not a complete phone number.")
     if email is None:

@@ -3,7 +3,7 @@ from typing import Any
 
 from bookings import geo
 from bookings.actors import Actor
-from bookings.contacts import Contact, clean_contact
+from bookings.contacts import Contact
 from bookings.models import Assignment, Booking, Customer
 from bookings.orders import (
     NO_OVERRIDE,
@@ -23,7 +23,7 @@ from bookings.records import BookingRecord
 from bookings.scheduling.calendar import Placement, Visit
 
 from .assigning import assignments_for, find_placement, take_own_hold
-from .customers import match_customer, record_customer
+from .customers import contact_given, match_customer, record_customer
 from .desk import Desk, locked_calendar
 from .quotas import check_visit
 from .receipts import Attempt
@@ -50,7 +50,7 @@ def book(
         if replayed := attempt.booking():
             return replayed
 
-        contact = clean_contact(contact, country=catalogue.country, language=catalogue.language)
+        contact = contact_given(desk, contact)
         checked = check_order(
             catalogue, order, actor, TO_BOOK, geocoded=geo.known_point(order.address), override=override
         )

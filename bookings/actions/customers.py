@@ -3,14 +3,21 @@
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from bookings.actors import ActorKind
-from bookings.contacts import Contact, PostalAddress, name_key
-from bookings.errors import Invalid, NotOnline
+from bookings.actors import Actor, ActorKind
+from bookings.contacts import Contact, PostalAddress, clean_contact, name_key
+from bookings.errors import Invalid, NotFound, NotOnline
 from bookings.models import Address, Booking, Customer
 from bookings.models.customers import FurtherContact, kind_of
+from bookings.queries.proofs import contacts_given
 from bookings.scheduling.travel import postcode_key
 
-from .desk import Desk
+from .desk import Desk, locked_calendar
+
+
+def contact_given(desk: Desk, contact: Contact) -> Contact:
+    """Cleans the details of a new request. A customer whom staff picked keeps the name on their record."""
+    picked = desk.actor.is_staff and contact.customer_id is not None
+    return clean_contact(contact, country=desk.catalogue.country, language=desk.catalogue.language, stored_name=picked)
 
 
 def match_customer(desk: Desk, contact: Contact) -> Customer | None:
@@ -56,7 +63,18 @@ def record_customer(
     return known
 
 
-def keep_contact(customer: Customer, value: str, *, unconfirmed: bool) -> bool:
+def confirm_contact(*, business_id: int, actor: Actor, customer_id: int, value: str) -> None:
+    """Staff vouch for a contact that is on the record, or was given with one of its bookings."""
+    actor.require_staff()
+    with locked_calendar(business_id, actor) as desk:
+        customer = Customer.objects.select_for_update().filter(pk=customer_id, erased=False).first()
+        if customer is None or value not in [*(each.value for each in customer.contacts), *contacts_given(customer)]:
+            raise NotFound
+        if _keep_contact(customer, value, unconfirmed=False):
+            desk.emit("customer.contact_confirmed", customer_id, customer_id=customer_id, field=kind_of(value))
+
+
+def _keep_contact(customer: Customer, value: str, *, unconfirmed: bool) -> bool:
     """Adds a contact to a record, or confirms one that it has. Says whether that changed anything."""
     kind = kind_of(value)
     if getattr(customer, kind) == value:
@@ -98,7 +116,7 @@ def _learn_contacts(desk: Desk, customer: Customer, contact: Contact) -> None:
     """A program with a key may be passing on a form of its own, so a contact that is new stays unconfirmed."""
     by_a_program = desk.actor.kind is ActorKind.API_KEY
     for value in _values(contact):
-        keep_contact(customer, value, unconfirmed=by_a_program and value not in (customer.phone, customer.email))
+        _keep_contact(customer, value, unconfirmed=by_a_program and value not in (customer.phone, customer.email))
 
 
 def _keep_address(customer: Customer, address: PostalAddress, *, vouched: bool) -> None:

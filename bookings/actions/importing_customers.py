@@ -12,6 +12,7 @@ from bookings.actors import Actor
 from bookings.contacts import Contact, PostalAddress, clean_address, clean_contact, clean_notes, name_key
 from bookings.errors import Problem
 from bookings.models import Address, Customer
+from bookings.models.customers import FurtherContact
 from bookings.queries.catalogue import catalogue_of
 from bookings.scheduling.travel import postcode_key
 from bookings.tenancy import scope
@@ -61,10 +62,19 @@ class CustomerIndex:
         self._addresses: set[tuple[int, str, str]] = set()
         phones, emails = {each.phone for each in contacts} - {""}, {each.email for each in contacts} - {""}
         namesakes = Customer.objects.filter(name_key__in={name_key(each.name) for each in contacts})
-        reached = namesakes.filter(Q(phone__in=phones) | Q(email__in=emails) | Q(phone="", email=""))
+        further = list(FurtherContact.objects.filter(value__in=phones | emails, customer__in=namesakes))
+        reached = namesakes.filter(
+            Q(phone__in=phones)
+            | Q(email__in=emails)
+            | Q(phone="", email="")
+            | Q(pk__in=[each.customer_id for each in further])
+        )
         known = {each.pk: each for each in reached.order_by("id").only("name", "phone", "email")}
         for customer in known.values():
             self._remember(customer)
+        for each in further:
+            customer = known[each.customer_id]
+            self._by_contact.setdefault((name_key(customer.name), each.value), customer)
         for address in Address.objects.filter(customer_id__in=known):
             self._addresses.add(_address_key(known[address.customer_id], address.postal))
 
@@ -131,7 +141,9 @@ def import_customers(
 
 def checked_contact(desk: Desk, contact: Contact) -> Contact | Problem:
     try:
-        return clean_contact(contact, country=desk.catalogue.country, language=desk.catalogue.language)
+        return clean_contact(
+            contact, country=desk.catalogue.country, language=desk.catalogue.language, stored_name=True
+        )
     except Problem as problem:
         return problem
 

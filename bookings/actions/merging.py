@@ -5,16 +5,16 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from bookings.actors import Actor
-from bookings.contacts import name_key
 from bookings.errors import Invalid, NotFound
 from bookings.models import Customer
-from bookings.scheduling.travel import postcode_key
+from bookings.models.customers import FurtherContact, kind_of
 
+from .customers import door_of
 from .desk import locked_calendar
 
 
 def merge_customers(*, business_id: int, actor: Actor, keep_id: int, duplicate_id: int) -> None:
-    """Everything of the duplicate's passes to the record that is kept; a detail that differs goes into its notes."""
+    """Everything of the duplicate's passes to the record that is kept. What was not confirmed stays so."""
     actor.require_staff()
     if keep_id == duplicate_id:
         raise Invalid({"duplicate": _("Choose two different customers.")})
@@ -24,6 +24,9 @@ def merge_customers(*, business_id: int, actor: Actor, keep_id: int, duplicate_i
         if len(rows) < 2:
             raise NotFound
         kept, duplicate = rows[keep_id], rows[duplicate_id]
+        if kept.erased or duplicate.erased:
+            raise Invalid({"duplicate": _("An erased customer cannot be merged.")})
+        _absorb_contacts(kept, duplicate)
         _absorb_details(kept, duplicate)
         _drop_repeated_addresses(kept, duplicate)
         relations: list[Any] = [field for field in Customer._meta.get_fields(include_hidden=True) if field.one_to_many]
@@ -34,14 +37,26 @@ def merge_customers(*, business_id: int, actor: Actor, keep_id: int, duplicate_i
         desk.emit("customer.merged", keep_id, customer_id=keep_id, duplicate_id=duplicate_id)
 
 
+def _absorb_contacts(kept: Customer, duplicate: Customer) -> None:
+    """The main phone and e-mail address are the first that are confirmed, or else the first."""
+    unconfirmed: dict[str, bool] = {}
+    for contact in (*kept.contacts, *duplicate.contacts):
+        unconfirmed[contact.value] = unconfirmed.get(contact.value, True) and contact.unconfirmed
+    for kind in ("phone", "email"):
+        main = min((each for each in unconfirmed if kind_of(each) == kind), key=unconfirmed.__getitem__, default="")
+        setattr(kept, kind, main)
+        setattr(kept, f"{kind}_unconfirmed", unconfirmed.pop(main, False))
+    FurtherContact.objects.filter(customer__in=[kept, duplicate]).delete()
+    FurtherContact.objects.bulk_create(
+        FurtherContact(customer=kept, value=value, unconfirmed=flag) for value, flag in unconfirmed.items()
+    )
+
+
 def _absorb_details(kept: Customer, duplicate: Customer) -> None:
     differing = [duplicate.name] if duplicate.name_key != kept.name_key else []
-    for column in ("phone", "email", "birth_date"):
-        own, other = getattr(kept, column), getattr(duplicate, column)
-        if not own:
-            setattr(kept, column, other)
-        elif other and other != own:
-            differing.append(str(other))
+    kept.birth_date = kept.birth_date or duplicate.birth_date
+    if duplicate.birth_date not in (None, kept.birth_date):
+        differing.append(str(duplicate.birth_date))
     also = _("Also on record: %(details)s") % {"details": ", ".join(differing)} if differing else ""
     kept.notes = _joined(kept.notes, duplicate.notes, also)
     kept.blocked |= duplicate.blocked
@@ -50,11 +65,12 @@ def _absorb_details(kept: Customer, duplicate: Customer) -> None:
 
 
 def _drop_repeated_addresses(kept: Customer, duplicate: Customer) -> None:
-    known = {(name_key(each.line), postcode_key(each.postcode)): each for each in kept.addresses.all()}
+    known = {door_of(each.postal): each for each in kept.addresses.all()}
     for address in duplicate.addresses.all():
-        if same := known.get((name_key(address.line), postcode_key(address.postcode))):
+        if same := known.get(door_of(address.postal)):
             same.access_notes = _joined(same.access_notes, address.access_notes)
             same.city = same.city or address.city
+            same.unconfirmed &= address.unconfirmed
             same.save()
             address.delete()
 

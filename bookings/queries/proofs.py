@@ -1,10 +1,14 @@
 """What a proved phone number or e-mail address opens. Sharing a customer's record opens nothing. All need a scope."""
 
+from dataclasses import replace
+
 from django.db.models import Q, QuerySet
 
 from bookings.actors import Proof
+from bookings.contacts import Contact
 from bookings.models import Booking, Customer, Series, WaitlistEntry
 from bookings.models.customers import FurtherContact, kind_of
+from bookings.records import BookingRecord
 
 
 def proof_for(contact: str) -> Proof:
@@ -47,6 +51,26 @@ def own_requests(customer: Customer) -> Q:
     """Among a record's bookings or series, those that staff tied to it or that gave no contact foreign to it."""
     known = ["", *(each.value for each in customer.contacts)]
     return Q(customer=customer) & (Q(tied=True) | Q(contact_phone__in=known, contact_email__in=known))
+
+
+def contacts_given(customer: Customer) -> list[str]:
+    """Those that came with the record's bookings and are not on it: the customer's new ones, or a stranger's."""
+    pairs = Booking.objects.filter(customer=customer, tied=False).values_list("contact_phone", "contact_email")
+    known = {"", *(each.value for each in customer.contacts)}
+    return sorted({value for pair in pairs.distinct() for value in pair} - known)
+
+
+def with_trusted_contact(proof: Proof, found: list[BookingRecord]) -> list[BookingRecord]:
+    """For filling in a new booking. Anybody can give this person's number beside an e-mail address of their own."""
+    trusted = {proof.contact}
+    for customer in Customer.objects.filter(pk__in=proof.customer_ids).prefetch_related("further_contacts"):
+        trusted.update(each.value for each in customer.contacts if not each.unconfirmed)
+
+    def kept(contact: Contact) -> Contact:
+        phone, email = (value if value in trusted else "" for value in (contact.phone, contact.email))
+        return replace(contact, phone=phone, email=email)
+
+    return [replace(each, contact=kept(each.contact)) for each in found]
 
 
 def _opened_by(proof: Proof) -> Q:

@@ -55,6 +55,6 @@ def mark(apps, schema_editor):
 
 
 class Migration(migrations.Migration):
-    dependencies = [("bookings", "0007_sources_and_trust")]
+    dependencies = [("bookings", "0008_sources_and_trust")]
 
     operations = [migrations.RunPython(mark, migrations.RunPython.noop)]

@@ -8,7 +8,7 @@ import bookings.tenancy.constraints
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("bookings", "0006_shared_jobs_and_sources"),
+        ("bookings", "0007_series_zone_and_rest"),
     ]
 
     operations = [
