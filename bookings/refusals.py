@@ -77,6 +77,12 @@ def explain_flaw(catalogue: Catalogue, question: Question | None, flaw: Flaw) ->
     match question.type:
         case QuestionType.NUMBER:
             lowest, highest = (wording.number(catalogue, bound) for bound in question.bounds)
+            if flaw is Flaw.NOT_WHOLE:
+                message = _("Enter a whole number from %(lowest)s to %(highest)s.")
+                return message % {"lowest": lowest, "highest": highest}
+            if flaw is Flaw.WRONG_TYPE:
+                message = _("Enter a number from %(lowest)s to %(highest)s, with no mark between thousands.")
+                return message % {"lowest": lowest, "highest": highest}
             return _("Enter a number from %(lowest)s to %(highest)s.") % {"lowest": lowest, "highest": highest}
         case QuestionType.ONE_OF:
             return _("Choose one of: %(options)s.") % {"options": keys}

@@ -2,12 +2,16 @@
 
 import re
 import zoneinfo
+from decimal import Decimal
 from functools import cache
 
 import phonenumbers
 from babel.numbers import is_currency
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
+
+from .scheduling.travel import several_postcodes
+from .scheduling.typed_numbers import AmbiguousNumber, read_number
 
 RESERVED_SLUGS = frozenset(
     {"accounts", "admin", "api", "embed", "feeds", "healthz", "hooks", "mcp", "media", "metrics", "signup", "static"}
@@ -39,6 +43,22 @@ def validate_country(code: str) -> None:
 def validate_currency(code: str) -> None:
     if not is_currency(code):
         raise ValidationError(_("“%(code)s” is not a currency code. Write it like EUR or USD.") % {"code": code})
+
+
+def validate_one_postcode(code: str) -> None:
+    if len(several_postcodes(code)) > 1:
+        message = _("“%(code)s” is more than one postcode. Add each by itself, with its own latitude and longitude.")
+        raise ValidationError(message % {"code": code})
+
+
+def clean_number(typed: str, language: str, *, highest: Decimal | float | None = None) -> Decimal:
+    try:
+        return read_number(typed, language, highest=highest)
+    except AmbiguousNumber as both:
+        message = _("This can be read in two ways. Write %(large)s, or %(small)s.")
+        raise ValidationError(message % {"large": both.large, "small": both.small}) from None
+    except ValueError:
+        raise ValidationError(_("Write a number, such as 20 or 20.50.")) from None
 
 
 def validate_holidays(country: str, region: str) -> None:

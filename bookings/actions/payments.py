@@ -1,4 +1,4 @@
-"""Records money received for a booking, or given back. What is kept always lies between nothing and the price."""
+"""Records money received for a booking, or given back. No entry takes what is kept above the price or below zero."""
 
 from datetime import date
 from decimal import Decimal
@@ -12,8 +12,8 @@ from bookings.errors import Invalid, NotFound
 from bookings.models.payments import Payment
 from bookings.orders import HIGHEST_PRICE, check_day
 from bookings.queries.bookings import find_record
-from bookings.queries.payments import ZERO, Account, PaymentRecord, account_of, payment_record
-from bookings.scheduling.quotes import LineKind, Quote, round_money
+from bookings.queries.payments import Account, PaymentRecord, account_of, payment_record
+from bookings.scheduling.quotes import round_money
 
 from .desk import Desk, locked_calendar
 from .receipts import Attempt
@@ -46,8 +46,9 @@ def record_payment(
             booking_id=account.booking.id,
             amount=signed,
             tax=_tax_in(account, signed),
-            tax_percent=_tax_percent(quote),
+            tax_percent=quote.tax_percent,
             currency=quote.currency,
+            overpaid=min(account.due_back, -signed) if refund else 0,
             method=method,
             received_on=_checked_day(desk, received_on),
             note=one_line(clean_notes(note, field="note", most=100)),
@@ -68,7 +69,7 @@ def void_payment(*, business_id: int, actor: Actor, payment_id: int) -> PaymentR
             account = account_of(find_record(desk.catalogue, payment.booking.reference))
             if account.kept < payment.amount:
                 raise Invalid({"payment": _("Some of this payment has been refunded. Void the refund first.")})
-            if account.payable < -payment.amount:
+            if payment.amount < 0 and account.payable < -payment.amount:
                 raise Invalid({"payment": _("More than the price would be paid. Void the later payment first.")})
             payment.voided_at = desk.now
             payment.save(update_fields=["voided_at"])
@@ -97,20 +98,9 @@ def _checked_day(desk: Desk, day: date | None) -> date:
     return day or today
 
 
-def _tax_percent(quote: Quote) -> Decimal:
-    return next((line.figure for line in quote.lines if line.kind is LineKind.TAX and line.figure), ZERO)
-
-
 def _tax_in(account: Account, amount: Decimal) -> Decimal:
     """A step of the rounded running total, so that the parts add up to the booking's own tax."""
-    quote = account.booking.quote
-    if any(line.kind is LineKind.ADJUSTMENT for line in quote.lines):
-        # A price that staff chose includes tax, and the tax line is still the catalogue price's.
-        whole = quote.price * _tax_percent(quote) / (100 + _tax_percent(quote))
-    else:
-        whole = sum((line.amount for line in quote.lines if line.kind is LineKind.TAX), ZERO)
-    so_far = round_money(whole * (account.kept + amount) / quote.price, quote.currency)
-    return so_far - sum(payment.tax for payment in account.standing)
+    return account.booking.quote.tax_in(account.kept + amount) - sum(payment.tax for payment in account.standing)
 
 
 def _announce(desk: Desk, kind: str, account: Account, payment: Payment) -> None:

@@ -106,10 +106,11 @@ class OptionTable(Table):
 
 
 class QuestionTable(Table):
+    whole = serializers.BooleanField(required=False)
     options = OptionTable(many=True, required=False)
 
     KEYS_BY_TYPE = {
-        QuestionType.NUMBER: {"units", "min", "max", "price_each", "minutes_each"},
+        QuestionType.NUMBER: {"units", "min", "max", "whole", "price_each", "minutes_each"},
         QuestionType.ONE_OF: {"options"},
         QuestionType.ANY_OF: {"options"},
         QuestionType.YES_NO: {"refusal"},
@@ -125,6 +126,7 @@ class QuestionTable(Table):
             "units",
             "min",
             "max",
+            "whole",
             "price_each",
             "minutes_each",
             "refusal",
@@ -199,7 +201,7 @@ class TravelTable(Table):
 
     class Meta:
         model = models.Business
-        fields = ["base", "speed_kmh", "free_km", "fee_per_km", "postcodes"]
+        fields = ["base", "speed_kmh", "default_drive_minutes", "free_km", "fee_per_km", "postcodes"]
 
     def validate(self, attrs: Data) -> Data:
         codes = [postcode_key(postcode["code"]) for postcode in attrs.get("postcodes", [])]

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db.models import Q
 
 from bookings.models import Assignment, RoutedLeg
-from bookings.scheduling.travel import Leg, Point, great_circle_km
+from bookings.scheduling.travel import UNKNOWN_PLACE, Leg, Point, great_circle_km
 from bookings.tenancy import scope
 
 from .reach import TIMEOUT_SECONDS, may_call, pause
@@ -28,11 +28,12 @@ def known_legs(place: Point | None) -> dict[Leg, int]:
 
 def route(business_id: int, place: Point, first: date, last: date) -> None:
     """Fetches the drives between `place` and the visits of those days."""
-    if not may_call(settings.OSRM_URL):
+    if place == UNKNOWN_PLACE or not may_call(settings.OSRM_URL):
         return None
     with scope(business_id):
         known = known_legs(place)
-        missing = [other for other in _places_visited(first, last) - {place} if (place, other) not in known]
+        visited = _places_visited(first, last) - {place, UNKNOWN_PLACE}
+        missing = [other for other in visited if (place, other) not in known]
     missing.sort(key=lambda other: great_circle_km(place, other))
     for at in range(0, len(missing), NEIGHBOURS_AT_ONCE)[:TABLES_A_SEARCH]:
         others = missing[at : at + NEIGHBOURS_AT_ONCE]

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from bookings import validators
 from bookings.scheduling.texts import localize
+from bookings.scheduling.travel import DEFAULT_DRIVE_MINUTES
 
 from .fields import ExactDecimal, Wording
 from .versions import RenewsOwnVersion
@@ -52,12 +53,18 @@ class Business(models.Model):
         _("hours of notice to cancel"), default=0, validators=UP_TO_A_YEAR_OF_HOURS
     )
     max_future_bookings = models.PositiveSmallIntegerField(
-        _("online bookings at a time for one contact"), default=50, validators=[MinValueValidator(1)]
+        _("online visits to come for one visitor"), default=50, validators=[MinValueValidator(1)]
     )
 
     base = models.CharField(_("base postcode"), max_length=16, blank=True)
     speed_kmh = models.FloatField(
         _("driving speed (km/h)"), default=30, validators=[MinValueValidator(1), MaxValueValidator(300)]
+    )
+    default_drive_minutes = models.PositiveSmallIntegerField(
+        _("minutes of driving to or from an unknown place"),
+        default=DEFAULT_DRIVE_MINUTES,
+        db_default=DEFAULT_DRIVE_MINUTES,
+        validators=[MinValueValidator(1), MaxValueValidator(720)],
     )
     free_km = ExactDecimal(_("free kilometres"), default=Decimal(0), validators=NOT_NEGATIVE)
     fee_per_km = ExactDecimal(_("fee for each further kilometre"), default=Decimal(0), validators=NOT_NEGATIVE)

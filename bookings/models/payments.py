@@ -26,6 +26,8 @@ class Payment(TenantModel):
     amount = ExactDecimal()
     tax = ExactDecimal()
     tax_percent = ExactDecimal()
+    # The part of a refund that returned what had been paid above the price.
+    overpaid = ExactDecimal(default=0, db_default=0)
     currency = models.CharField(max_length=3)
     method = models.CharField(max_length=16, choices=Method)
     received_on = models.DateField()

@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from bookings.scheduling.catalogue import Audience, QuestionType
 from bookings.tenancy.tables import TenantModel
+from bookings.validators import validate_one_postcode
 
 from .businesses import GRID, NOT_NEGATIVE, PERCENT, in_active_language
 from .fields import ExactDecimal, Wording, Words
@@ -27,10 +28,18 @@ class CataloguePart(TenantModel):
         abstract = True
 
 
-class Service(CataloguePart):
+class WithSynonyms(CataloguePart):
+    synonyms = Words(_("synonyms"), default=list, blank=True)
+    # Those that a business file gave, and that the next one may take away. Null if that is not known.
+    file_synonyms = Words(default=list, null=True, editable=False)
+
+    class Meta:
+        abstract = True
+
+
+class Service(WithSynonyms):
     name = Wording(_("name"))
     description = Wording(_("description"), default=str, blank=True)
-    synonyms = Words(_("synonyms"), default=list, blank=True)
     minutes = models.PositiveSmallIntegerField(_("minutes"), validators=[MinValueValidator(1), *UP_TO_A_DAY])
     price = ExactDecimal(_("price"), validators=AMOUNT)
     tax_percent = ExactDecimal(
@@ -81,7 +90,7 @@ class Service(CataloguePart):
         return in_active_language(self.name)
 
 
-class Question(CataloguePart):
+class Question(WithSynonyms):
     service = models.ForeignKey(Service, models.CASCADE, related_name="questions", verbose_name=_("service"))
     type = models.CharField(
         _("type"),
@@ -94,10 +103,15 @@ class Question(CataloguePart):
         ],
     )
     ask = Wording(_("question"))
-    synonyms = Words(_("synonyms"), default=list, blank=True)
     units = Words(_("units"), default=list, blank=True)
     min = ExactDecimal(_("minimum"), null=True, blank=True, validators=AMOUNT)
     max = ExactDecimal(_("maximum"), null=True, blank=True, validators=AMOUNT)
+    whole = models.BooleanField(
+        _("decimals"),
+        null=True,
+        blank=True,
+        choices=[(None, _("Only if the unit is a measure")), (True, _("Never")), (False, _("Always allowed"))],
+    )
     price_each = ExactDecimal(_("price for each"), default=Decimal(0), validators=AMOUNT)
     minutes_each = ExactDecimal(_("minutes for each"), default=Decimal(0), validators=[*NOT_NEGATIVE, *UP_TO_A_DAY])
     refusal = Wording(_("refusal"), default=str, blank=True, help_text=_("If set, the answer must be yes."))
@@ -115,10 +129,9 @@ class Question(CataloguePart):
         return in_active_language(self.ask)
 
 
-class Option(CataloguePart):
+class Option(WithSynonyms):
     question = models.ForeignKey(Question, models.CASCADE, related_name="options", verbose_name=_("question"))
     name = Wording(_("name"))
-    synonyms = Words(_("synonyms"), default=list, blank=True)
     price = ExactDecimal(_("price"), default=Decimal(0), validators=AMOUNT)
     price_factor = ExactDecimal(_("price factor"), default=Decimal(1), validators=FACTOR)
     minutes = models.PositiveSmallIntegerField(_("minutes"), default=0, validators=UP_TO_A_DAY)
@@ -138,7 +151,7 @@ class Option(CataloguePart):
 
 
 class Postcode(TenantModel):
-    code = models.CharField(_("postcode"), max_length=16)
+    code = models.CharField(_("postcode"), max_length=16, validators=[validate_one_postcode])
     lat = models.FloatField(_("latitude"), validators=[MinValueValidator(-90), MaxValueValidator(90)])
     lon = models.FloatField(_("longitude"), validators=[MinValueValidator(-180), MaxValueValidator(180)])
 
@@ -162,6 +175,8 @@ class Faq(TenantModel):
     answer = Wording(_("answer"))
     position = models.PositiveIntegerField(_("position"), default=0)
     archived = models.BooleanField(_("archived"), default=False)
+    # `load` archives only what a file gave.
+    from_file = models.BooleanField(default=False, db_default=False, editable=False)
 
     class Meta:
         verbose_name = _("frequent question")

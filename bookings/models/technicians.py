@@ -111,6 +111,26 @@ class WorkingHours(Hours):
         return f"{self.get_weekday_display()} {self.shift}"
 
 
+class PastHours(TenantModel):
+    """A technician's week as it stood on the days before `until`, back to the previous `until`.
+
+    `week` lists each weekday's hours, Monday first. `country` is empty if public holidays were worked.
+    """
+
+    technician = models.ForeignKey(Technician, models.CASCADE, related_name="+")
+    until = models.DateField()
+    week = models.JSONField()
+    time_zone = models.CharField(max_length=64)
+    country = models.CharField(max_length=2, blank=True)
+    region = models.CharField(max_length=16, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["business", "until", "technician"], name="past_hours_once")]
+
+    def __str__(self) -> str:
+        return f"Hours until {self.until}"
+
+
 class ExtraHours(Hours):
     technician = models.ForeignKey(Technician, models.CASCADE, related_name="extra_hours", verbose_name=_("technician"))
     day = models.DateField(_("day"))

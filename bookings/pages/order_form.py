@@ -11,6 +11,7 @@ from bookings.orders import Order
 from bookings.records import BookingRecord
 from bookings.scheduling.answers import Answer
 from bookings.scheduling.catalogue import Catalogue, Option, Question, QuestionType, Service
+from bookings.scheduling.typed_numbers import read_number, write_number
 
 from .draft import Draft
 from .fields import Choice, Field
@@ -28,8 +29,9 @@ def _question_field(catalogue: Catalogue, question: Question) -> Field:
             lowest, highest = question.bounds
             bounds = {"lowest": wording.number(catalogue, lowest), "highest": wording.number(catalogue, highest)}
             hint = "" if question.max is None else _("From %(lowest)s to %(highest)s") % bounds
-            attributes = {"min": f"{lowest:f}", "max": f"{highest:f}", "step": "any", "inputmode": "decimal"}
-            return Field(name, ask, "number", hint=hint, attributes=attributes, required=True)
+            # Not the browser's number input, which drops a decimal mark that its own language does not use.
+            attributes = {"inputmode": "numeric" if question.is_counted else "decimal", "autocomplete": "off"}
+            return Field(name, ask, hint=hint, attributes=attributes, required=True)
         case QuestionType.YES_NO:
             return Field(name, ask, "radio", [Choice("yes", _("Yes")), Choice("no", _("No"))], required=True)
         case QuestionType.ONE_OF:
@@ -112,7 +114,7 @@ def _read_answer(question: Question, draft: Draft) -> Answer | None:
         return {"yes": True, "no": False}.get(draft[name])
     if question.type is QuestionType.NUMBER:
         with suppress(ValueError):
-            return float(draft[name])
+            return float(read_number(draft[name], wording.language(), highest=question.max))
     return draft[name]
 
 
@@ -138,5 +140,7 @@ def fill_from(draft: Draft, catalogue: Catalogue, record: BookingRecord) -> None
     for key, answer in record.answers.items():
         if isinstance(answer, bool):
             draft[f"answers.{key}"] = "yes" if answer else "no"
+        elif isinstance(answer, int | float):
+            draft[f"answers.{key}"] = write_number(answer, wording.language())
         else:
-            draft[f"answers.{key}"] = answer if isinstance(answer, list) else str(answer)
+            draft[f"answers.{key}"] = answer

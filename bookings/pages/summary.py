@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from bookings import wording
+from bookings.answer_wording import answers_in_brief
 from bookings.contacts import Contact, PostalAddress
 from bookings.records import BookingRecord
 from bookings.scheduling.catalogue import Catalogue, Service
@@ -63,7 +64,7 @@ def booking_summary(catalogue: Catalogue, record: BookingRecord) -> Summary:
         wording.text(record.service_name),
         record.quote,
         when=dated(catalogue, record.start, record.arrival_window_minutes),
-        answers=wording.answers_in_brief(catalogue, service, record.answers),
+        answers=answers_in_brief(catalogue, service, record.answers),
         who=crew_names(catalogue, record.crew),
         where=place(catalogue, service, record.address),
         contact=contact_lines(catalogue, record.contact),

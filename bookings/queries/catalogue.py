@@ -76,19 +76,25 @@ def _load(business_id: int) -> Catalogue:
 
 
 def _services() -> tuple[plain.Service, ...]:
-    options = _grouped(models.Option.objects.filter(archived=False), "question_id")
-    questions = _grouped(models.Question.objects.filter(archived=False), "service_id")
+    options = _grouped(models.Option.objects.all(), "question_id")
+    questions = _grouped(models.Question.objects.all(), "service_id")
 
-    def question(row: models.Question) -> plain.Question:
-        own = tuple(_copy(option, plain.Option) for option in options[row.pk])
+    def question(row: models.Question, *, in_full: bool = False) -> plain.Question:
+        own = tuple(_copy(option, plain.Option) for option in options[row.pk] if in_full or not option.archived)
         return _copy(row, plain.Question, type=plain.QuestionType(row.type), options=own)
 
-    return tuple(
-        _copy(
-            row, plain.Service, audience=plain.Audience(row.audience), questions=tuple(map(question, questions[row.pk]))
+    def service(row: models.Service) -> plain.Service:
+        own = questions[row.pk]
+        former = [each for each in own if each.archived or any(option.archived for option in options[each.pk])]
+        return _copy(
+            row,
+            plain.Service,
+            audience=plain.Audience(row.audience),
+            questions=tuple(question(each) for each in own if not each.archived),
+            former_questions=tuple(question(each, in_full=True) for each in former),
         )
-        for row in models.Service.objects.all()
-    )
+
+    return tuple(map(service, models.Service.objects.all()))
 
 
 def _technicians(service_keys: dict[int, str]) -> tuple[plain.Technician, ...]:

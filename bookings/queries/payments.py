@@ -21,6 +21,7 @@ class PaymentRecord:
     id: int
     amount: Decimal
     tax: Decimal
+    overpaid: Decimal
     method: Payment.Method
     received_on: date
     note: str
@@ -52,14 +53,19 @@ class Account:
 
     @property
     def owed(self) -> Decimal:
-        """A refund is money given back on purpose, so it is not owed again. Nor is a visit that did not happen."""
+        """A refund is not owed again, unless it only returned an excess. Nor is a visit that did not happen."""
         if self.booking.status in (Booking.Status.CANCELLED, Booking.Status.NO_SHOW):
             return ZERO
-        return max(ZERO, self.booking.price - self.received)
+        return max(ZERO, self.booking.price - self.received + sum(payment.overpaid for payment in self.standing))
+
+    @property
+    def due_back(self) -> Decimal:
+        """After the price was lowered."""
+        return max(ZERO, self.kept - self.booking.price)
 
     @property
     def payable(self) -> Decimal:
-        return self.booking.price - self.kept
+        return max(ZERO, self.booking.price - self.kept)
 
 
 def payment_record(row: Payment) -> PaymentRecord:
@@ -67,6 +73,7 @@ def payment_record(row: Payment) -> PaymentRecord:
         id=row.pk,
         amount=row.amount,
         tax=row.tax,
+        overpaid=row.overpaid,
         method=Payment.Method(row.method),
         received_on=row.received_on,
         note=row.note,
@@ -77,6 +84,11 @@ def payment_record(row: Payment) -> PaymentRecord:
 def account_of(booking: BookingRecord) -> Account:
     rows = Payment.objects.filter(booking_id=booking.id).order_by("received_on", "id")
     return Account(booking, tuple(map(payment_record, rows)))
+
+
+def kept_by_booking(booking_ids: list[int]) -> dict[int, Decimal]:
+    standing = Payment.objects.filter(booking_id__in=booking_ids, voided_at=None)
+    return dict(standing.values("booking_id").annotate(kept=Sum("amount")).values_list("booking_id", "kept"))
 
 
 def unpaid_bookings(now: datetime, *, with_imported_history: bool = False) -> QuerySet[Any]:

@@ -53,7 +53,10 @@ def _issue(catalogue: Catalogue, kind: ReportKind, days: Days) -> None:
         )
         if not is_new:
             return
-        readers = _technicians(catalogue, days) if kind.for_technicians else office_addresses(catalogue)
+        if kind.for_technicians:
+            readers = _technicians(catalogue, days)
+        else:
+            readers = office_addresses(catalogue, with_desk=kind.for_desk)
         for email, technician_id in readers:
             copy = ReportCopy.objects.create(report=report, email=email, technician_id=technician_id)
             set_timer(MAILING.name, report.issued_at, copy.pk)
@@ -64,9 +67,12 @@ def _members(catalogue: Catalogue) -> list[Membership]:
     return list(members.select_related("user").order_by("id"))
 
 
-def office_addresses(catalogue: Catalogue) -> list[tuple[str, int | None]]:
-    """The owners and the office; the business's own address if none of them has one."""
-    emails = [each.user.email.lower() for each in _members(catalogue) if each.role != Membership.Role.TECHNICIAN]
+def office_addresses(catalogue: Catalogue, *, with_desk: bool = False) -> list[tuple[str, int | None]]:
+    """The owners and the managers; the business's own address if none of them has one."""
+    readers = [
+        each for each in _members(catalogue) if each.manages or (with_desk and each.role == Membership.Role.OFFICE)
+    ]
+    emails = [each.user.email.lower() for each in readers]
     return [(email, None) for email in dict.fromkeys(emails or [catalogue.email]) if email]
 
 

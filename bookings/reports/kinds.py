@@ -30,6 +30,8 @@ class ReportKind:
     page: str
     write: Callable[[Catalogue, Days, int | None], list[Section]]
     for_technicians: bool = False
+    # It holds no takings, so members with the office role get it too.
+    for_desk: bool = False
     sealed: bool = False
 
 
@@ -58,6 +60,7 @@ add_kinds(
         usual_time=time(18),
         page="admin:report_schedule",
         write=_rounds,
+        for_desk=True,
     ),
     ReportKind(
         key="own_schedule",

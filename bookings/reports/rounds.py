@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
 from bookings import wording
+from bookings.answer_wording import work_to_do
 from bookings.records import BookingRecord
 from bookings.scheduling.catalogue import Catalogue
 
@@ -44,6 +45,7 @@ def _round(catalogue: Catalogue, days: Days, load: Workload, discreet: bool) -> 
         others = [catalogue.technician_by_key[key].name for key in visit.crew if key != load.technician.key]
         details = (
             "" if discreet else wording.text(visit.service_name),
+            "" if discreet else ", ".join(work_to_do(catalogue, visit)),
             str(visit.address or room),
             _("with %(names)s") % {"names": wording.listing(others)} if others else "",
         )

@@ -47,6 +47,8 @@ def _clean_number(question: Question, number: Decimal) -> int | float | Flaw:
     lowest, highest = question.bounds
     if not number.is_finite() or not lowest <= number <= highest:
         return Flaw.OUT_OF_RANGE
+    if question.is_counted and number != int(number):
+        return Flaw.NOT_WHOLE
     return int(number) if number == int(number) else float(number)
 
 

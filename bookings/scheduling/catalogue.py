@@ -9,6 +9,7 @@ from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from .hours import Week, public_holidays
+from .measures import is_measured
 from .recurrence import Frequency, Recurrence
 from .texts import Text, localize
 from .travel import Area
@@ -51,6 +52,7 @@ class Question:
     units: tuple[str, ...] = ()
     min: Decimal | None = None
     max: Decimal | None = None
+    whole: bool | None = None
     price_each: Decimal = Decimal(0)
     minutes_each: Decimal = Decimal(0)
     refusal: Text = ""
@@ -59,6 +61,14 @@ class Question:
     @property
     def bounds(self) -> tuple[Decimal, Decimal]:
         return self.min or Decimal(0), LARGEST_NUMBER if self.max is None else self.max
+
+    @cached_property
+    def is_counted(self) -> bool:
+        """Seats are whole, and square metres need not be. Unless the business has said, its own words tell."""
+        if self.whole is not None:
+            return self.whole
+        asked = [self.ask] if isinstance(self.ask, str) else list(self.ask.values())
+        return not (any(bound % 1 for bound in self.bounds) or is_measured(self.units, asked))
 
     def option(self, key: object) -> Option | None:
         return next((option for option in self.options if option.key == key), None)
@@ -93,6 +103,8 @@ class Service:
     audience: Audience = Audience.ANYONE
     arrival_window_minutes: int = 0
     questions: tuple[Question, ...] = ()
+    # Archived questions, and those with archived options, in full: bookings still hold answers to them.
+    former_questions: tuple[Question, ...] = field(default=(), compare=False, repr=False)
     archived: bool = False
     id: int = field(default=0, compare=False)
 

@@ -39,6 +39,7 @@ class Flaw(StrEnum):
     UNKNOWN_OPTION = "unknown_option"
     WRONG_TYPE = "wrong_type"
     OUT_OF_RANGE = "out_of_range"
+    NOT_WHOLE = "not_whole"
 
 
 class BadAnswers(Exception):

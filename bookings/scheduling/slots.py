@@ -37,7 +37,7 @@ class Search:
 
     @property
     def roads(self) -> Roads:
-        return Roads(self.catalogue.travel.speed_kmh, self.calendar.routed)
+        return self.catalogue.travel.roads(self.calendar.routed)
 
     @property
     def earliest_start(self) -> int:

@@ -1,6 +1,7 @@
 """Distances, driving times and the service area."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -9,6 +10,7 @@ from typing import NamedTuple
 
 EARTH_RADIUS_KM = 6371
 ROAD_FACTOR = 1.3
+DEFAULT_DRIVE_MINUTES = 30
 
 
 class Point(NamedTuple):
@@ -17,6 +19,9 @@ class Point(NamedTuple):
 
 
 Leg = tuple[Point, Point]
+
+# An address that could not be placed. It lies off the globe, so it is stored and copied like any other point.
+UNKNOWN_PLACE = Point(999.0, 999.0)
 
 
 @lru_cache(maxsize=8192)
@@ -34,12 +39,23 @@ def postcode_key(postcode: str) -> str:
     return "".join(postcode.split()).upper()
 
 
+def several_postcodes(text: str) -> list[str]:
+    """The codes in "69001, 69002" or "69001 69002". "H2X 1Y4", "1012 AB" and "78704-1234" are one each."""
+    codes = []
+    for part in re.split(r"[,;/|&+]|\s(?:and|or|et|ou|to|à)\s", text, flags=re.IGNORECASE):
+        pieces = re.split(r"[\s.–-]+", part.strip())
+        are_alike = len(set(map(len, pieces))) == 1 and len(pieces[0]) >= 4 and all(map(str.isdigit, pieces))
+        codes += pieces if are_alike else [part.strip()]
+    return list(filter(None, codes))
+
+
 @dataclass(frozen=True)
 class Area:
     """Where a business's technicians go, and what the trip costs."""
 
     base: str = ""
     speed_kmh: float = 30
+    default_drive_minutes: int = DEFAULT_DRIVE_MINUTES
     free_km: Decimal = Decimal(0)
     fee_per_km: Decimal = Decimal(0)
     postcodes: Mapping[str, Point] = field(default_factory=dict)
@@ -55,10 +71,13 @@ class Area:
 
     def fee(self, place: Point) -> Decimal:
         base = self.point(self.base)
-        if base is None:
+        if base is None or place == UNKNOWN_PLACE:
             return Decimal(0)
         charged_km = Decimal(repr(great_circle_km(base, place))) - self.free_km
         return self.fee_per_km * max(charged_km, Decimal(0))
+
+    def roads(self, routed: Mapping[Leg, int]) -> "Roads":
+        return Roads(self.speed_kmh, routed, self.default_drive_minutes)
 
 
 @dataclass(frozen=True)
@@ -67,10 +86,14 @@ class Roads:
 
     speed_kmh: float
     routed: Mapping[Leg, int] = field(default_factory=dict)
+    default_minutes: int = DEFAULT_DRIVE_MINUTES
 
     def minutes(self, origin: Point | None, destination: Point | None) -> int:
+        """None is no address at all: the edge of a day, or a visit that is not at a customer's."""
         if origin is None or destination is None:
             return 0
+        if UNKNOWN_PLACE in (origin, destination):
+            return self.default_minutes
         if self.routed and (known := self.routed.get((origin, destination))) is not None:
             return known
         return math.ceil(great_circle_km(origin, destination) * ROAD_FACTOR / self.speed_kmh * 60)

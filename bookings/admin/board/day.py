@@ -11,10 +11,11 @@ from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from bookings import wording
 from bookings.actions.progress import EARLIEST_PROGRESS, Step, record_progress
 from bookings.admin.frame import DESK, EVERY_ROLE, Menu, OfficeRequest, Page, Section, site
+from bookings.answer_wording import work_to_do
 from bookings.errors import Invalid, NotBookable, NotFound, SlotTaken
+from bookings.queries.payments import kept_by_booking
 from bookings.queries.visits import DoorstepVisit, find_visit, visits_on
 from bookings.scheduling.catalogue import Technician
 from bookings.tenancy import scope
@@ -37,13 +38,13 @@ class VisitsPage(DayPage):
 
     def stops(self, visits: list[DoorstepVisit]) -> list[dict[str, object]]:
         catalogue, now = self.catalogue, timezone.now()
+        kept = kept_by_booking([visit.booking.id for visit in visits])
         return [
             {
                 "visit": visit,
                 "booking": visit.booking,
-                "details": wording.answers_in_brief(
-                    catalogue, catalogue.service_by_key[visit.booking.service], visit.booking.answers
-                ),
+                "details": work_to_do(catalogue, visit.booking),
+                "due_back": max(0, kept.get(visit.booking.id, 0) - visit.booking.price),
                 "room": catalogue.room_by_key.get(visit.booking.room),
                 "near": now >= visit.booking.start - EARLIEST_PROGRESS,
                 "due": now >= visit.booking.start,

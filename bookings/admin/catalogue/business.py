@@ -27,7 +27,8 @@ HELP = {
     "notice_hours": _("How soon a customer can book."),
     "horizon_days": _("How far ahead a customer can book."),
     "cancel_hours": _("Closer to the visit than this, a customer cannot move it, and a cancellation is marked late."),
-    "max_future_bookings": _("Visits to come under one phone number or e-mail address. A series counts as one."),
+    "max_future_bookings": _("What one visitor may have booked online within a week. Each visit of a series counts."),
+    "default_drive_minutes": _("For an address outside the postcodes served, or a visit with no address yet."),
     "base": _("Travel fees are counted from here. Choose among the postcodes served."),
 }
 
@@ -85,7 +86,7 @@ class BusinessAdmin(CatalogueAdmin):
                 ]
             },
         ),
-        (_("Travel"), {"fields": ["base", "speed_kmh", "free_km", "fee_per_km"]}),
+        (_("Travel"), {"fields": ["base", "speed_kmh", "default_drive_minutes", "free_km", "fee_per_km"]}),
         (_("Discounts for regulars"), {"fields": ["weekly_discount", "fortnightly_discount", "monthly_discount"]}),
     ]
 

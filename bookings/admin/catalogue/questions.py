@@ -20,7 +20,7 @@ from .parts import PartAdmin, PartForm
 
 WITH_OPTIONS = (QuestionType.ONE_OF, QuestionType.ANY_OF)
 FIELDS_BY_TYPE = {
-    QuestionType.NUMBER: ["units", "min", "max", "price_each", "minutes_each"],
+    QuestionType.NUMBER: ["units", "min", "max", "whole", "price_each", "minutes_each"],
     QuestionType.YES_NO: ["refusal"],
 }
 

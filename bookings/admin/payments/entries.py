@@ -16,6 +16,7 @@ from django.utils.translation import gettext_lazy as _
 from bookings import wording
 from bookings.actions.payments import record_payment, void_payment
 from bookings.admin.frame import ActionPage, DateInput, FormPage, OfficeRequest, Panel, site
+from bookings.admin.frame.numbers import TypedDecimalField
 from bookings.models.payments import Payment
 from bookings.queries.bookings import find_record
 from bookings.queries.payments import Account, account_of
@@ -25,13 +26,14 @@ from bookings.tenancy import scope
 
 @site.booking_panel(order=30)
 def payments(request: OfficeRequest, booking: BookingRecord) -> Panel | None:
-    if not booking.price:
+    account = account_of(booking)
+    if not (booking.price or account.payments):
         return None
-    return Panel(gettext("Payments"), "office/payments/panel.html", {"account": account_of(booking)}, side=True)
+    return Panel(gettext("Payments"), "office/payments/panel.html", {"account": account}, side=True)
 
 
 class PaymentForm(forms.Form):
-    amount = forms.DecimalField(label=_("amount"), widget=forms.NumberInput({"step": "any", "min": 0}))
+    amount = TypedDecimalField(label=_("amount"))
     method = forms.ChoiceField(
         label=pgettext_lazy("payment", "method"), choices=Payment.Method, widget=forms.RadioSelect
     )
@@ -67,7 +69,7 @@ class RecordPayment(FormPage):
     def get_initial(self) -> dict[str, Any]:
         account = self.account
         return {
-            "amount": account.kept if self.refund else account.owed or account.payable,
+            "amount": (account.due_back or account.kept) if self.refund else (account.owed or account.payable),
             "method": account.standing[-1].method if account.standing else Payment.Method.CARD,
             "received_on": timezone.localdate(),
             "idempotency_key": secrets.token_urlsafe(16),

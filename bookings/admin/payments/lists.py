@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
-from bookings.admin.frame import Attention, Menu, OfficeRequest, Page, Section, site
+from bookings.admin.frame import MANAGERS, Attention, Menu, OfficeRequest, Page, Section, site
 from bookings.admin.imports.exporting import PeriodForm, download, uses_decimal_comma
 from bookings.contacts import name_key, one_line
 from bookings.errors import Invalid
@@ -28,6 +28,7 @@ RECENT = timedelta(days=30)
 class Payments(Page):
     path = "payments/"
     name = "payments"
+    roles = MANAGERS
     title = _("Money received")
     menu = Menu(Section.RECORDS, "payments", order=20)
     template_name = "office/payments/received.html"
@@ -55,6 +56,7 @@ class Payments(Page):
 class AccountingExport(Page):
     path = "payments/export/"
     name = "payments_export"
+    roles = MANAGERS
     scoped = False
     http_method_names = ["post"]
 

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from bookings import wording
 from bookings.admin.charts import Point, bar_chart, line_chart
-from bookings.admin.frame import EVERY_ROLE, Menu, Page, Role, Section, site
+from bookings.admin.frame import EVERY_ROLE, MANAGERS, Menu, Page, Role, Section, site
 from bookings.admin.frame.dates import DayField
 from bookings.admin.imports.exporting import download, uses_decimal_comma
 from bookings.errors import Invalid
@@ -122,6 +122,7 @@ class Summary(ReportPage):
     path = "reports/"
     name = "reports"
     title = _("Reports")
+    roles = MANAGERS
     menu = Menu(Section.RECORDS, "monitoring", order=5)
     file_name = "summary"
 

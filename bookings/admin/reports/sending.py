@@ -15,7 +15,7 @@ from django.utils.dates import WEEKDAYS
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
-from bookings.admin.frame import OWNERS, ActionPage, Attention, FormPage, OfficeRequest, Page, TimeInput, site
+from bookings.admin.frame import MANAGERS, OWNERS, ActionPage, Attention, FormPage, OfficeRequest, Page, TimeInput, site
 from bookings.models.reports import Report, ReportCopy
 from bookings.reports.cadence import Cadence
 from bookings.reports.content import Days
@@ -33,6 +33,7 @@ RECENT = timedelta(days=7)
 class SentReports(Page):
     path = "reports/sent/"
     name = "reports_sent"
+    roles = MANAGERS
     title = _("Reports sent")
     template_name = "office/reports/sent.html"
 
@@ -56,6 +57,7 @@ class SentReports(Page):
 class SendAgain(ActionPage):
     path = "reports/sent/<int:pk>/again/"
     name = "report_again"
+    roles = MANAGERS
 
     def back_url(self) -> str:
         return reverse("admin:reports_sent")
@@ -65,7 +67,7 @@ class SendAgain(ActionPage):
         return gettext("The report will be sent again.")
 
 
-@site.attention()
+@site.attention(roles=MANAGERS)
 def unsent_reports(request: OfficeRequest) -> Iterator[Attention]:
     recent = Report.objects.filter(issued_at__gt=timezone.now() - RECENT)
     if count := recent.filter(copies__status=ReportCopy.Status.FAILED).distinct().count():

@@ -69,7 +69,7 @@ def test_a_new_service_gets_a_free_key_and_wakes_the_waitlist(clinic):
     elise = clinic.technician_by_key["elise"]
     typed = {"name_fr": "Ostéo", "synonyms": "dos,  cou, dos", "minutes": 30, "price": "40.50", "technicians": elise.id}
 
-    submit(office_client(clinic, "office"), "/admin/service/add/", **typed)
+    submit(office_client(clinic, "manager"), "/admin/service/add/", **typed)
 
     after = stored(clinic)
     new = after.services[-1]

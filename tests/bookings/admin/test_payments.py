@@ -129,7 +129,7 @@ def test_the_export_for_accounting_has_the_periods_entries_with_their_tax(shop, 
     void(shop, pay(shop, booking, "1"))
     pay(shop, booking, "54", note="=1+1")
     pay(shop, booking, "12", refund=True)
-    office, period = office_client(shop, "office"), {"first": "2027-03-01", "last": "2027-03-31"}
+    office, period = office_client(shop, "manager"), {"first": "2027-03-01", "last": "2027-03-31"}
     file = office.post(reverse("admin:payments_export"), period).getvalue().decode("utf-8-sig")
     rows = csv.DictReader(io.StringIO(file), delimiter=";")
     assert [[row[name] for name in ("type", "amount", "net", "tax", "tax_percent", "note")] for row in rows] == [

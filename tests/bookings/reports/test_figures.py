@@ -119,7 +119,7 @@ def test_erasing_a_customer_changes_no_figure(firm):
 
 
 def test_the_office_reads_any_days_with_charts_and_takes_them_as_csv(firm):
-    client = office_client(firm, "office")
+    client = office_client(firm, "manager")
 
     page = client.get("/admin/reports/", QUERY).text
     sheet = b"".join(client.post("/admin/reports/", QUERY).streaming_content).decode("utf-8-sig")

@@ -46,7 +46,7 @@ def test_a_half_rounds_up_to_the_smallest_unit_of_the_currency(currency, price):
         (("seat", "seats", "place", "places"), 2, "seats", "places"),
         (("seats", "places"), 1, "seats", "places"),
         (("tapis",), 1, "tapis", "tapis"),
-        ((), 1, "", ""),
+        ((), 1, "(How many seats does it have?)", "(Combien de places ?)"),
     ],
 )
 def test_a_quantity_of_one_takes_the_singular_if_it_is_listed(catalogue, units, seats, english, french):
