@@ -14,6 +14,7 @@ from .calendars import OutsideBlock as OutsideBlock
 from .calendars import OutsideCalendar as OutsideCalendar
 from .customers import Address as Address
 from .customers import Customer as Customer
+from .customers import FurtherContact as FurtherContact
 from .customers import Verification as Verification
 from .geo import GeocodedAddress as GeocodedAddress
 from .geo import RoutedLeg as RoutedLeg
@@ -43,6 +44,7 @@ from .services import Postcode as Postcode
 from .services import Question as Question
 from .services import Service as Service
 from .technicians import ExtraHours as ExtraHours
+from .technicians import PastHours as PastHours
 from .technicians import Room as Room
 from .technicians import Skill as Skill
 from .technicians import Technician as Technician
