@@ -52,6 +52,8 @@ class UnsentReply(TenantModel):
 
     message = models.ForeignKey(Message, models.CASCADE, related_name="+", db_index=False)
     cause = models.CharField(max_length=20)
+    # Taken off the office's list. The transcript still says that it did not leave.
+    dismissed = models.BooleanField(default=False, db_default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["message"], name="unsent_reply_once")]
@@ -117,6 +119,8 @@ class Call(TenantModel):
     speech = models.JSONField(default=dict)
     # In a row: silences, words too unclear to act on, or waits for one answer.
     misses = models.PositiveSmallIntegerField(default=0)
+    # Somebody in the office took the transfer.
+    picked_up = models.BooleanField(default=False, db_default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["business", "sid"], name="call_sid")]

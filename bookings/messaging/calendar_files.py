@@ -19,6 +19,7 @@ from bookings.scheduling.catalogue import Catalogue
 from bookings.tenancy import scope
 
 from .preferences import message_settings
+from .unlinking import without_links
 
 if TYPE_CHECKING:
     # Heavy, so a web process loads it on first use.
@@ -82,6 +83,6 @@ def _event(catalogue: Catalogue, visit: BookingRecord, name_service: bool) -> "E
     event.add("url", link)
     organizer = catalogue.email or parseaddr(settings.DEFAULT_FROM_EMAIL)[1]
     event.add("organizer", f"mailto:{organizer}", {"cn": business})
-    if place := one_line(str(visit.address or catalogue.address)):
+    if place := one_line(without_links(str(visit.address)) if visit.address else catalogue.address):
         event.add("location", place)
     return event

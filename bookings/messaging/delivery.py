@@ -18,6 +18,7 @@ from bookings.tenancy import scope
 
 from .letters import Letter
 from .mail import send_email
+from .pacing import ENDINGS, same_subject
 from .particulars import Teller
 from .phrases import standard_phrases
 from .preferences import message_settings
@@ -46,6 +47,8 @@ def prepare(message: Message, preferences: MessageSettings) -> Send | None:
         message.save()
         return None
     route = choose_route(catalogue, preferences, message, topic)
+    if Cause.ONE_VISITOR in route.causes.values() and _leaves_nothing_to_say(message, topic):
+        return None
     with translation.override(topic.contact.language):
         send = _write(message, _letter(catalogue, preferences, topic), topic, route)
     if route.not_before:
@@ -57,6 +60,16 @@ def prepare(message: Message, preferences: MessageSettings) -> Send | None:
         message.status = Status.NOT_REACHED
     message.save()
     return send if route.channel else None
+
+
+def _leaves_nothing_to_say(message: Message, topic: Topic) -> bool:
+    """So that a flood does not move to the office's list: it keeps the latest news of each visit that still stands."""
+    held_back = Message.objects.filter(same_subject(message), status=Status.NOT_REACHED, tried_at=None)
+    held_back.filter(causes__email=Cause.ONE_VISITOR.value).update(status=Status.SKIPPED)
+    if nothing := topic.kind in ENDINGS:
+        message.status = Status.SKIPPED
+        message.save()
+    return nothing
 
 
 def dispatch(message: Message, send: Send) -> None:
@@ -98,7 +111,7 @@ def give_up(message: Message) -> None:
 
 
 def _letter(catalogue: Catalogue, preferences: MessageSettings, topic: Topic) -> Letter:
-    teller = Teller(catalogue, preferences.name_service)
+    teller = Teller(catalogue, preferences.name_service, preferences.name_service_in_sms)
     own = MessageWording.objects.filter(kind=topic.kind, language=topic.contact.language).first()
     return Letter(teller, standard_phrases(topic.kind).reworded(own), topic.particulars(teller), topic.contact.name)
 
@@ -113,7 +126,7 @@ def _write(message: Message, letter: Letter, topic: Topic, route: Route) -> Send
         email = letter.email()
         copy = email if stored is letter else stored.email()
         message.recipient, message.subject, message.body = contact.email, copy.subject, copy.text
-        return partial(send_email, email, to=contact.email, uid=message.uid)
+        return partial(send_email, email, to=contact.email, uid=message.uid, business_id=message.business_id)
     first = topic.kind is not Kind.CODE and not texts_to(contact.phone).exclude(key=message.key).exists()
     message.recipient, message.subject, message.body = contact.phone, "", stored.sms(mention_stop=first)
     text = letter.sms(mention_stop=first)

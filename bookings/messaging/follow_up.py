@@ -1,9 +1,10 @@
 """What happens to a message after its first outcome: the office's decisions, and the provider's reports."""
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from bookings.actors import WORKER, Actor
+from bookings.models import WaitlistEntry
 from bookings.models.messages import Cause, Kind, Message, Status
 from bookings.outbox import emit
 from bookings.tenancy import scope
@@ -18,6 +19,7 @@ def not_reached() -> QuerySet[Message]:
     """What the office can still usefully follow up: not a visit that is over, nor an offer that has ended."""
     now = timezone.now()
     open_items = Message.objects.filter(status=Status.NOT_REACHED, dealt_with=False).exclude(kind=Kind.CODE)
+    open_items = open_items.exclude(Q(kind=Kind.WAITING) & ~Q(waitlist_entry__status=WaitlistEntry.Status.WAITING))
     return open_items.exclude(booking__end_at__lt=now).exclude(waitlist_entry__offer_expires_at__lt=now)
 
 
@@ -35,6 +37,7 @@ def retry(*, business_id: int, actor: Actor, message_id: int) -> bool:
             return False
         message.causes, message.channel, message.last_error = {}, "", ""
         message.to_record, message.awaited, message.dealt_with = True, True, False
+        message.source = ""
         schedule(message, timezone.now())
         _announce("message.retried", message, actor)
         return True

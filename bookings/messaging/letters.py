@@ -7,11 +7,12 @@ from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
 from bookings import wording
-from bookings.contacts import one_line
+from bookings.contacts import name_fault, one_line
 
 from .calendar_files import CalendarFile, calendar_of
 from .particulars import Particulars, Teller
 from .phrases import Phrases, fill
+from .unlinking import without_links
 
 HIDDEN_CODE = "••••••"
 # One character outside the GSM alphabet more than doubles the parts that an SMS is billed for.
@@ -50,7 +51,7 @@ class Letter:
         )
 
     def sms(self, *, mention_stop: bool = False) -> str:
-        text = fill(self.phrases.sms, self._values())
+        text = fill(self.phrases.sms, self._values() | ({} if self.teller.name_service_in_sms else {"service": ""}))
         if mention_stop:
             text += "\n" + _("Reply STOP to get no more SMS.")
         return text.translate(FOR_SMS)
@@ -61,7 +62,8 @@ class Letter:
 
     def _values(self) -> dict[str, str]:
         catalogue = self.teller.catalogue
-        shared = {"name": self.recipient_name, "business": wording.text(catalogue.name), "phone": catalogue.phone}
+        name = "" if name_fault(self.recipient_name) else without_links(self.recipient_name)
+        shared = {"name": name, "business": wording.text(catalogue.name), "phone": catalogue.phone}
         return shared | self.particulars.values
 
     def _context(self) -> dict[str, Any]:

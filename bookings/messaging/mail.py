@@ -14,6 +14,7 @@ from django.core.mail import EmailMultiAlternatives, get_connection
 from bookings.models.messages import Cause
 
 from .calendar_files import CalendarFile
+from .folder import BUSINESS_HEADER, has_mail_server
 from .letters import Email
 from .refusals import Undeliverable
 
@@ -23,14 +24,18 @@ REST_SECONDS = 15
 _resting_until: dict[tuple[str, int], float] = {}
 
 
-def send_email(email: Email, *, to: str, uid: UUID) -> None:
+def send_email(email: Email, *, to: str, uid: UUID, business_id: int | None = None) -> None:
+    """With no mail server, it writes the file and raises `Undeliverable`: nobody has been told."""
     server = settings.EMAIL_HOST, settings.EMAIL_PORT
     if time.monotonic() < _resting_until.get(server, 0):
         raise TimeoutError("The mail server is not answering.")
     connection, began = get_connection(), time.monotonic()
     try:
         connection.open()
-        connection.send_messages([_mime(email, to, uid)])
+        message = _mime(email, to, uid)
+        if business_id and not has_mail_server():
+            message.extra_headers[BUSINESS_HEADER] = str(business_id)
+        connection.send_messages([message])
     except OSError as error:
         if time.monotonic() - began >= settings.EMAIL_TIMEOUT:
             _resting_until[server] = time.monotonic() + REST_SECONDS
@@ -43,6 +48,8 @@ def send_email(email: Email, *, to: str, uid: UUID) -> None:
         # A server that has taken the message and then fumbles its goodbye must not get it again.
         with suppress(OSError):
             connection.close()
+    if not has_mail_server():
+        raise Undeliverable(Cause.NO_MAIL_SERVER)
 
 
 def _final_refusal(error: OSError) -> str:

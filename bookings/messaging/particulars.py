@@ -19,6 +19,9 @@ from bookings.records import BookingRecord, Offer, SeriesRecord, WaitlistRecord
 from bookings.scheduling.catalogue import Catalogue
 from bookings.scheduling.quotes import Quote
 
+from .unlinking import without_links
+from .wishes import wish_lines
+
 Row = tuple[str, str]
 
 
@@ -41,6 +44,7 @@ class Particulars:
 class Teller:
     catalogue: Catalogue
     name_service: bool
+    name_service_in_sms: bool = True
 
     def booking(self, kind: Kind, record: BookingRecord) -> Particulars:
         when = self._when(record.start, record.arrival_window_minutes)
@@ -96,6 +100,23 @@ class Teller:
             note=f"{goes_on} {self._cut_off()}".strip(),
         )
 
+    def waiting(self, record: WaitlistRecord, address: PostalAddress | None) -> Particulars:
+        catalogue = self.catalogue
+        values = {
+            "service": wording.text(catalogue.service_by_key[record.service].name) if self.name_service else "",
+            "when": " · ".join(wish_lines(catalogue, record.wish)),
+            "technician": self._names([record.technician] if record.technician else []),
+            "address": self._place(address),
+            "reference": record.reference,
+            "link": private_url(catalogue, record),
+        }
+        return Particulars(
+            values=values,
+            rows=self._rows(values),
+            button=(_("View or leave the waitlist"), values["link"]),
+            note=_("Nothing is booked until you accept."),
+        )
+
     def offer(self, record: WaitlistRecord, offer: Offer, address: PostalAddress | None) -> Particulars:
         catalogue = self.catalogue
         service = catalogue.service_by_key[record.service]
@@ -104,7 +125,7 @@ class Teller:
             "service": wording.text(service.name) if self.name_service else "",
             "when": self._when(offer.start, service.arrival_window_minutes),
             "technician": self._names([record.technician] if record.technician else []),
-            "address": str(address or catalogue.address),
+            "address": self._place(address),
             "price": wording.money(catalogue, offer.price),
             "reference": record.reference,
             "link": private_url(catalogue, record),
@@ -126,7 +147,7 @@ class Teller:
             "service": wording.text(record.service_name) if self.name_service else "",
             "when": when,
             "technician": self._names(crew),
-            "address": str(record.address or self.catalogue.address),
+            "address": self._place(record.address),
             "price": wording.money(self.catalogue, record.quote.price, record.quote.currency),
             "reference": record.reference,
             "link": private_url(self.catalogue, record),
@@ -162,6 +183,9 @@ class Teller:
             hours,
         )
         return rule % {"hours": hours} if hours else ""
+
+    def _place(self, address: PostalAddress | None) -> str:
+        return without_links(str(address)) if address else self.catalogue.address
 
     def _names(self, crew: Sequence[str]) -> str:
         return wording.listing([self.catalogue.technician_by_key[key].name for key in crew])

@@ -41,11 +41,19 @@ class Phrases:
 def fill(text: str, values: Mapping[str, str]) -> str:
     """One pass, so a value that looks like a placeholder stays as it is. Brackets round an empty one go with it."""
     text = re.sub(r" ?\(\{(\w+)\}\)", lambda found: found[0] if values.get(found[1]) else "", text)
+    if not values.get("name"):
+        text = text.replace(" {name},", ",")
     return _PLACEHOLDER.sub(lambda found: values.get(found[1], ""), text).strip()
 
 
-def unknown_placeholders(text: str) -> list[str]:
-    return [found for found in _BRACES.findall(text) if found[1:-1] not in PLACEHOLDERS]
+def placeholders_of(kind: Kind) -> list[str]:
+    """Those that this kind of message has a value for."""
+    lacking = {Kind.OFFER: (), Kind.WAITING: ("deadline", "price")}.get(kind, ("deadline",))
+    return [name for name in PLACEHOLDERS if name not in lacking]
+
+
+def unknown_placeholders(text: str, kind: Kind) -> list[str]:
+    return [found for found in _BRACES.findall(text) if found[1:-1] not in placeholders_of(kind)]
 
 
 def standard_phrases(kind: Kind) -> Phrases:
@@ -68,7 +76,7 @@ _STANDARD = {
     ),
     Kind.AMENDMENT: (
         gettext_lazy("Appointment updated: {when}"),
-        gettext_lazy("The details of your appointment have been updated. Its day and start are the same."),
+        gettext_lazy("The details of your appointment have been updated."),
         gettext_lazy("{business}: the details of your appointment ({service}) on {when} have been updated. {link}"),
     ),
     Kind.CANCELLATION: (

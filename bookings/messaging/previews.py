@@ -7,10 +7,10 @@ from decimal import Decimal
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from bookings.actions.waitlist import OFFER_LASTS
+from bookings.actions.waitlist_offers import OFFER_LASTS
 from bookings.contacts import Contact, PostalAddress
 from bookings.models import Booking
-from bookings.models.messages import Kind
+from bookings.models.messages import Kind, MessageSettings
 from bookings.queries.series import start_on
 from bookings.records import BookingRecord, Offer, SeriesRecord, WaitlistRecord
 from bookings.scheduling.catalogue import Catalogue, Service, Technician
@@ -26,8 +26,8 @@ _CUSTOMER = Contact("Camille Martin")
 _HOUR = time(10)
 
 
-def preview(catalogue: Catalogue, kind: Kind, phrases: Phrases, *, name_service: bool) -> Letter:
-    teller = Teller(_staffed(catalogue), name_service)
+def preview(catalogue: Catalogue, kind: Kind, phrases: Phrases, preferences: MessageSettings) -> Letter:
+    teller = Teller(_staffed(catalogue), preferences.name_service, preferences.name_service_in_sms)
     return Letter(teller, phrases, _particulars(teller, kind), _CUSTOMER.name)
 
 
@@ -47,6 +47,10 @@ def _particulars(teller: Teller, kind: Kind) -> Particulars:
     if kind is Kind.OFFER:
         offer = Offer(visit.start, visit.price, timezone.now() + OFFER_LASTS)
         return teller.offer(_entry(visit, offer), offer, visit.address)
+    if kind is Kind.WAITING:
+        day = teller.catalogue.local_date(visit.start)
+        wish = Wish(first_day=day, last_day=day + timedelta(days=2))
+        return teller.waiting(replace(_entry(visit, None), wish=wish), visit.address)
     if kind in (Kind.SERIES_RECAP, Kind.SERIES_CHANGE, Kind.SERIES_CANCELLATION):
         return teller.series(kind, _series(teller.catalogue, ended=kind is Kind.SERIES_CANCELLATION))
     return teller.booking(kind, visit)
@@ -90,7 +94,7 @@ def _series(catalogue: Catalogue, *, ended: bool) -> SeriesRecord:
     )
 
 
-def _entry(visit: BookingRecord, offer: Offer) -> WaitlistRecord:
+def _entry(visit: BookingRecord, offer: Offer | None) -> WaitlistRecord:
     shared = ("id", "reference", "token", "service", "technician", "contact")
     return WaitlistRecord(
         **{name: getattr(visit, name) for name in shared}, status="offered", wish=Wish(), offer=offer, booking=""

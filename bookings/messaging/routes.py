@@ -12,6 +12,8 @@ from bookings.models import Customer
 from bookings.models.messages import Cause, Kind, Message, MessageSettings, OptOut, Status
 from bookings.scheduling.catalogue import Catalogue
 
+from .folder import has_mail_server
+from .pacing import end_of_pause, is_over_allowance
 from .preferences import end_of_quiet_hours
 from .sms import can_send_sms
 from .topics import Topic
@@ -20,7 +22,7 @@ EMAIL, SMS = Customer.Channel.EMAIL, Customer.Channel.SMS
 # A message is held through quiet hours only if the customer then has this long to act on it.
 TIME_TO_ACT = timedelta(minutes=30)
 # These stay ruled out until the office retries. Every other cause is looked at afresh on each attempt.
-REFUSALS = (Cause.EMAIL_REFUSED, Cause.SMS_REFUSED, Cause.UNDELIVERED, Cause.TOO_MANY)
+REFUSALS = (Cause.EMAIL_REFUSED, Cause.NO_MAIL_SERVER, Cause.SMS_REFUSED, Cause.UNDELIVERED, Cause.TOO_MANY)
 _NUMBER_LOCKS = 3
 
 
@@ -36,6 +38,11 @@ class Route:
 def choose_route(catalogue: Catalogue, preferences: MessageSettings, message: Message, topic: Topic) -> Route:
     """The customer's preferred channel, else the other."""
     causes = {channel: cause for channel, cause in message.causes.items() if cause in REFUSALS}
+    if is_over_allowance(message, topic):
+        return Route(None, dict.fromkeys((EMAIL.value, SMS.value), Cause.ONE_VISITOR.value))
+    pause = end_of_pause(message, topic)
+    if pause and topic.needed_by and pause + TIME_TO_ACT > topic.needed_by:
+        pause = None
     morning = None if message.awaited else end_of_quiet_hours(preferences, timezone.now(), catalogue.zone)
     can_wait = morning is not None and (topic.needed_by is None or morning + TIME_TO_ACT <= topic.needed_by)
     for channel in (SMS, EMAIL) if topic.prefers_sms else (EMAIL, SMS):
@@ -49,7 +56,7 @@ def choose_route(catalogue: Catalogue, preferences: MessageSettings, message: Me
                 cause = Cause.QUIET_HOURS
         if not cause:
             held = can_wait and (channel is SMS or topic.kind is Kind.REMINDER)
-            return Route(channel, causes, morning if held else None)
+            return Route(channel, causes, morning if held else pause)
         causes[channel.value] = cause.value
     return Route(None, causes)
 
@@ -62,7 +69,7 @@ def texts_to(phone: str) -> QuerySet[Message]:
 
 def _worth_waking(topic: Topic, causes: dict[str, str]) -> bool:
     """News of a visit at dawn, for a customer who has no other way to hear it."""
-    no_email = not topic.contact.email or EMAIL in causes
+    no_email = not topic.contact.email or EMAIL in causes or not has_mail_server()
     return no_email and topic.kind not in (Kind.REMINDER, Kind.OFFER)
 
 
@@ -79,4 +86,7 @@ def _sms_obstacle(message: Message, phone: str, cap: int) -> Cause | None:
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_xact_lock(%s, hashtext(%s))", [_NUMBER_LOCKS, phone])
     today = texts_to(phone).filter(tried_at__gt=timezone.now() - timedelta(hours=24)).exclude(key=message.key)
-    return Cause.CAPPED if today.count() >= cap else None
+    sources = list(today.values_list("source", flat=True))
+    # One visitor may take only half, which leaves room for the number's reminders and its owner's own requests.
+    has_had_its_share = message.source and sources.count(message.source) >= max(cap // 2, 1)
+    return Cause.CAPPED if len(sources) >= cap or has_had_its_share else None

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from django.db.models import Q
+from django.db.models import Max, Q
 from django.utils import timezone
 
 from bookings.actions.verification import CODE_LASTS
@@ -40,6 +40,8 @@ def current_topic(catalogue: Catalogue, message: Message) -> Topic | None:
         return _booking(catalogue, message, Booking.objects.select_related("customer").get(pk=message.booking_id))
     if message.series_id:
         return _series(catalogue, message, Series.objects.select_related("customer").get(pk=message.series_id))
+    if message.waitlist_entry and message.kind == Kind.WAITING:
+        return _waiting(catalogue, message.waitlist_entry)
     if message.waitlist_entry:
         return _offer(catalogue, message, message.waitlist_entry)
     return _code(message.verification) if message.verification else None
@@ -47,6 +49,8 @@ def current_topic(catalogue: Catalogue, message: Message) -> Topic | None:
 
 def _booking(catalogue: Catalogue, message: Message, row: Booking) -> Topic | None:
     kind, others = Kind(message.kind), Q(booking=row)
+    if row.customer.erased:
+        return None
     if kind in (Kind.REMINDER, Kind.ON_THE_WAY):
         if not _still_timely(message, row):
             return None
@@ -54,7 +58,7 @@ def _booking(catalogue: Catalogue, message: Message, row: Booking) -> Topic | No
         return None
     elif row.status == Booking.Status.CANCELLED:
         kind = Kind.CANCELLATION
-    elif kind is Kind.CHANGE and _recap_never_left(others):
+    elif kind in (Kind.CHANGE, Kind.AMENDMENT) and _recap_never_left(others):
         kind = Kind.RECAP
     contact = _contact(message, row, others | Q(series=row.series_id) if row.series_id else others)
     record = replace(
@@ -66,7 +70,7 @@ def _booking(catalogue: Catalogue, message: Message, row: Booking) -> Topic | No
 
 
 def _series(catalogue: Catalogue, message: Message, row: Series) -> Topic | None:
-    if _told_by_later_message(message, row, "series"):
+    if row.customer.erased or _told_by_later_message(message, row, "series"):
         return None
     kind, record, now = Kind(message.kind), series_record(catalogue, row), timezone.now()
     if record.ended:
@@ -84,11 +88,24 @@ def _offer(catalogue: Catalogue, message: Message, row: WaitlistEntry) -> Topic 
     # An offer made since has its own message.
     if offer is None or offer.start != message.visit_at:
         return None
-    known = Customer.objects.filter(phone=row.contact_phone, name_key=name_key(row.contact_name))
-    prefers_sms = known.filter(preferred_channel=Customer.Channel.SMS).exists()
+    prefers_sms = _waits_for_sms(row)
     return Topic(
         Kind.OFFER, row.contact, lambda teller: teller.offer(record, offer, row.address), offer.expires_at, prefers_sms
     )
+
+
+def _waiting(catalogue: Catalogue, row: WaitlistEntry) -> Topic | None:
+    if row.status != WaitlistEntry.Status.WAITING:
+        return None
+    record = entry_record(catalogue, row)
+    return Topic(
+        Kind.WAITING, row.contact, lambda teller: teller.waiting(record, row.address), None, _waits_for_sms(row)
+    )
+
+
+def _waits_for_sms(row: WaitlistEntry) -> bool:
+    known = Customer.objects.filter(phone=row.contact_phone, name_key=name_key(row.contact_name))
+    return row.channel == Channel.CALL or known.filter(preferred_channel=Customer.Channel.SMS).exists()
 
 
 def _code(row: Verification) -> Topic | None:
@@ -116,30 +133,41 @@ def _told_by_later_message(message: Message, row: Agreement, subject: str) -> bo
     """After a change that told nobody, this message still leaves, with the facts as they are now."""
     if row.sequence == message.sequence or message.to_record:
         return False
-    return Event.objects.filter(
-        kind__in=(f"{subject}.moved", f"{subject}.cancelled"),
+    # The message of an amendment would not say that the visit has moved, so it speaks only for another amendment.
+    verbs = ("moved", "cancelled", "amended") if message.kind == Kind.AMENDMENT else ("moved", "cancelled")
+    later = Event.objects.filter(
+        kind__in=[f"{subject}.{verb}" for verb in verbs],
         subject_id=row.pk,
         data__sequence__gt=message.sequence,
         data__notify=True,
-    ).exists()
+    )
+    return any(data.get("fields") != ["notes"] for data in later.values_list("data", flat=True))
 
 
 def _recap_never_left(about: Q) -> bool:
     """Then "your appointment has changed" would be the first that the customer hears of it."""
     messages = list(Message.objects.filter(about).exclude(kind=Kind.REMINDER).values_list("status", flat=True))
-    return Status.SKIPPED in messages and not {Status.SENT, Status.DELIVERED} & {*messages}
+    return Status.SKIPPED in messages and not {Status.SENT, Status.DELIVERED, Status.NOT_REACHED} & {*messages}
 
 
 def _contact(message: Message, row: Agreement, others: Q) -> Contact:
-    """Anyone can create a customer's record by booking, so its details are used only at staff's word."""
-    given, customer = replace(row.contact, customer_id=row.customer_id), row.customer
-    if (customer.phone, customer.email) == (given.phone, given.email):
+    """Anyone can land on a record, or put details on one, by booking. So both are taken only at staff's word."""
+    given = replace(row.contact, customer_id=row.customer_id)
+    phone, email = row.customer.trusted_phone, row.customer.trusted_email
+    if (phone or given.phone, email or given.email) == (given.phone, given.email):
         return given
-    if message.to_record or Message.objects.filter(others, to_record=True).exists():
-        return replace(given, phone=customer.phone or given.phone, email=customer.email or given.email)
-    if row.channel in (Channel.ADMIN, Channel.IMPORT):
-        return replace(given, phone=given.phone or customer.phone, email=given.email or customer.email)
-    return given
+    if message.to_record or _follows_record(row, others):
+        return replace(given, phone=phone or given.phone, email=email or given.email)
+    return replace(given, phone=given.phone or phone, email=given.email or email) if row.tied else given
+
+
+def _follows_record(row: Agreement, others: Q) -> bool:
+    """From when the office sends a message again, until the booking's own contact is corrected."""
+    since = Message.objects.filter(others, to_record=True).aggregate(last=Max("due_at"))["last"]
+    if since is None:
+        return False
+    corrections = Event.objects.filter(kind=f"{row._meta.model_name}.amended", subject_id=row.pk, at__gt=since)
+    return not corrections.filter(data__fields__has_any_keys=["phone", "email"]).exists()
 
 
 def _prefers_sms(row: Agreement) -> bool:

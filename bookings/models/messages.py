@@ -48,12 +48,14 @@ class Cause(models.TextChoices):
     """Why a channel did not carry a message."""
 
     NO_EMAIL = "no_email", _("No e-mail address.")
+    NO_MAIL_SERVER = "no_mail_server", _("No mail server is set, so the e-mail was only written to a folder.")
     NO_PHONE = "no_phone", _("No phone number.")
     NO_PROVIDER = "no_provider", _("No SMS provider is set.")
     LANDLINE = "landline", _("The number cannot receive SMS.")
     OPTED_OUT = "opted_out", _("The customer replied STOP.")
     CAPPED = "capped", _("This number has reached its daily limit of SMS.")
     TOO_MANY = "too_many", _("Too many texts have left in one day, to this number or in all.")
+    ONE_VISITOR = "one_visitor", _("One visitor has caused too many messages in a day.")
     QUIET_HOURS = "quiet_hours", _("It could not wait for the end of quiet hours.")
     EMAIL_REFUSED = "email_refused", _("The mail server refused it.")
     SMS_REFUSED = "sms_refused", _("The SMS provider refused it.")
@@ -120,7 +122,7 @@ class Message(TenantModel):
     @property
     def explanation(self) -> str:
         """Why each channel was ruled out, e-mail first."""
-        return " ".join(str(Cause(cause).label) for _channel, cause in sorted(self.causes.items()))
+        return " ".join(dict.fromkeys(str(Cause(cause).label) for _channel, cause in sorted(self.causes.items())))
 
 
 def a_day_before() -> list[int]:

@@ -37,6 +37,7 @@ class WaitlistEntry(Request):
     already_free = models.JSONField(default=list, db_default=[])
     offer_start = models.DateTimeField(_("offered start"), null=True, blank=True)
     offer_price = ExactDecimal(_("price"), null=True, blank=True)
+    offer_currency = models.CharField(_("currency"), max_length=3, blank=True, default="", db_default="")
     offer_expires_at = models.DateTimeField(_("offer ends"), null=True, blank=True)
     booking = models.ForeignKey(
         Booking, models.SET_NULL, null=True, blank=True, related_name="+", verbose_name=_("booking")

@@ -22,7 +22,9 @@ from bookings.catalogue_file import parse_catalogue
 from bookings.contacts import one_line
 from bookings.errors import Invalid
 from bookings.models import Business
+from bookings.models.messages import MessageSettings
 from bookings.scheduling.catalogue import Catalogue
+from bookings.tenancy import scope
 
 _STARTERS = Path(__file__).with_name("starters")
 
@@ -66,6 +68,9 @@ def _store(new: NewBusiness, actor: Actor) -> int:
     if not Business.objects.filter(slug=new.slug).exists():
         business_id, created = save_catalogue(catalogue=_catalogue(new), actor=actor)
         if created:
+            if new.starter == Starter.CLINIC:
+                with scope(business_id):
+                    MessageSettings.objects.create(name_service_in_sms=False)
             return business_id
     raise Invalid({"slug": str(_("Another business has this web address. Choose another."))})
 

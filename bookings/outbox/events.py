@@ -78,7 +78,7 @@ def _store(emitted: Sequence[tuple[Event, Actor]]) -> None:
 
 
 def _job(subscriber: Subscriber, emitted: Sequence[tuple[Event, Actor]]) -> Job:
-    (event, _actor), *more = emitted
+    (event, actor), *more = emitted
     return Job(
         business_id=event.business_id,
         subscriber=subscriber.name,
@@ -86,5 +86,6 @@ def _job(subscriber: Subscriber, emitted: Sequence[tuple[Event, Actor]]) -> Job:
         event=event,
         more_event_ids=[each.pk for each, _actor in more] or None,
         subject_id=event.subject_id,
+        source=actor.source,
         due_at=event.at,
     )

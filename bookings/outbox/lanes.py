@@ -55,7 +55,7 @@ class _Turns:
     def _still_running(self, job: Job) -> None:
         if self.lane is Job.Lane.QUICK:
             nudge()  # The jobs behind it need another thread.
-        if job.due_at - timezone.now() < LEASE * 0.8:
+        if not LEASE * 0.8 <= job.due_at - timezone.now() <= LEASE:  # Above it, the clock has stepped back.
             renew(job)
 
 

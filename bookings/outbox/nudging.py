@@ -31,7 +31,7 @@ class _Nudger:
         while self.wanted.wait():
             self.wanted.clear()
             try:
-                current_app.send_task(SWEEP, retry=False, expires=30, ignore_result=True)
+                current_app.send_task(SWEEP, retry=False, expiration=30, ignore_result=True)
             except Exception as error:
                 logger.warning(
                     "The broker did not take a nudge (%s); jobs wait for the next sweep", type(error).__name__

@@ -10,7 +10,9 @@ from bookings.actions.waitlist import join_waitlist
 from bookings.errors import IdempotencyMismatch, Invalid, NotBookable, Problem, SlotTaken
 from bookings.limits.rates import Activity
 from bookings.queries.bookings import get_booking_by_token
+from bookings.queries.proofs import with_trusted_contact
 from bookings.queries.series import Schedule
+from bookings.tenancy import scope
 
 from .draft import Draft
 from .identity import identify
@@ -20,7 +22,7 @@ from .picker import turn_page
 from .series_form import read_exceptions
 from .site import Site, business_page
 from .steps import preview_dates, show
-from .wish_form import read_wish
+from .wish_form import needs_email, read_wish
 
 _BUTTONS = {"slot": Activity.HOLDS, "confirm": Activity.BOOKINGS, "join": Activity.BOOKINGS, "identify": Activity.CODES}
 
@@ -62,9 +64,7 @@ def _act(journey: Journey, here: Step) -> Step | HttpResponse:
         case "service", key:
             return _choose_service(journey, key)
         case "again", link:
-            reference, _colon, token = link.partition(":")
-            fill_from(journey.draft, journey.catalogue, get_booking_by_token(journey.catalogue.id, reference, token))
-            return Step.IDENTITY
+            return _book_again(journey, link)
         case "identify", _:
             return _identify(journey)
         case "slot", start:
@@ -73,6 +73,9 @@ def _act(journey: Journey, here: Step) -> Step | HttpResponse:
             return _settle_dates(journey)
         case "confirm", _:
             return _confirm(journey)
+        case "wait", day:
+            journey.draft.update({"wish.from": day, "wish.to": day, "wish.weekdays": []})
+            return Step.WAITLIST
         case "join", _:
             return _join_waitlist(journey)
         case "step", name:
@@ -88,6 +91,17 @@ def _choose_service(journey: Journey, key: str) -> Step:
             release_hold(business_id=journey.catalogue.id, actor=journey.actor)
         draft.forget("answers.", "technician", "start", "held_until", "day", "month", "exceptions.")
     draft["service"] = key
+    return Step.IDENTITY
+
+
+def _book_again(journey: Journey, link: str) -> Step:
+    reference, _colon, token = link.partition(":")
+    record = get_booking_by_token(journey.catalogue.id, reference, token)
+    # Somebody else may have booked with the proved number and their own e-mail address.
+    if proof := journey.actor.proof:
+        with scope(journey.catalogue.id):
+            (record,) = with_trusted_contact(proof, [record])
+    fill_from(journey.draft, journey.catalogue, record)
     return Step.IDENTITY
 
 
@@ -146,7 +160,7 @@ def _confirm(journey: Journey) -> HttpResponse:
 
 def _join_waitlist(journey: Journey) -> HttpResponse:
     site, draft = journey.site, journey.draft
-    if not draft["customer.email"]:
+    if not draft["customer.email"] and needs_email(site.catalogue):
         raise Invalid({"customer.email": _("Enter an e-mail address, so that we can send you an offer.")})
     entry = join_waitlist(
         business_id=site.catalogue.id,
@@ -158,4 +172,4 @@ def _join_waitlist(journey: Journey) -> HttpResponse:
     )
     if draft["held_until"]:
         release_hold(business_id=site.catalogue.id, actor=journey.actor)
-    return site.redirect(site.url("waitlist", entry.reference, entry.token))
+    return site.redirect(site.url("waitlist", entry.reference, entry.token, done="joined"))

@@ -14,7 +14,7 @@ from bookings.orders import YEARS, Terms
 
 # Any other field, such as a code or the terms shown, counts for one request only.
 _CARRIED = re.compile(
-    r"visitor|idempotency_key|proof|challenge|contact|service|technician|notes|month|day|start|held_until|scope"
+    r"visitor|idempotency_key|proof|challenge|contact|service|technician|notes|month|day|start|held_until|scope|crew"
     r"|(answers|address|customer|recurrence|exceptions|wish)\..+"
 )
 
@@ -78,6 +78,8 @@ class Draft:
             minutes=self.integer("terms.minutes"),
             sequence=self.integer("terms.sequence"),
             late={"True": True, "False": False}.get(self["terms.late"]),
+            currency=self["terms.currency"],
+            time_zone=self["terms.time_zone"],
         )
 
 

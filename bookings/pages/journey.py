@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from bookings import wording
 from bookings.actions.verification import find_proof
 from bookings.actors import Actor
+from bookings.answer_wording import answers_in_brief
 from bookings.contacts import PostalAddress, clean_address
 from bookings.errors import Invalid, NotBookable, Problem, SeriesClash
 from bookings.orders import Order, find_service
@@ -74,7 +75,7 @@ class Journey:
     def actor(self) -> Actor:
         proof = find_proof(self.catalogue.id, self.draft["proof"]) if self.draft["proof"] else None
         # The prefix keeps a form from naming the hold of a conversation or of a waitlist offer.
-        return replace(CUSTOMER, visitor=f"page:{self.draft['visitor']}", proof=proof)
+        return replace(self.site.actor, visitor=f"page:{self.draft['visitor']}", proof=proof)
 
     @property
     def service(self) -> Service:
@@ -99,7 +100,7 @@ class Journey:
         """Those that this service calls for, in order."""
         service = self.service
         needed = {
-            Step.IDENTITY: service.audience is Audience.EXISTING_CUSTOMERS and not self.actor.customer_ids,
+            Step.IDENTITY: service.audience is Audience.EXISTING_CUSTOMERS and not self.actor.is_known_customer,
             Step.NEEDS: bool(service.questions) or service.at_customer,
             Step.DATES: self.recurrence is not None,
             Step.WAITLIST: False,
@@ -135,7 +136,8 @@ class Journey:
         address = PostalAddress("", postcode) if self.catalogue.travel.point(postcode) else None
         quote = None
         with suppress(Problem):
-            order = Order(service.key, answers, address)
+            # A prerequisite that is refused is for the next step to say.
+            order = Order(service.key, {key: each for key, each in answers.items() if each is not False}, address)
             quote = get_quote(self.catalogue.id, order, actor=self.actor, partial=True, recurrence=self.recurrence)
         where = place(self.catalogue, service, None)
         return summarise(self.catalogue, wording.text(service.name), quote, _("Price so far"), where=where)
@@ -149,7 +151,7 @@ class Journey:
             _("Each visit") if rule else "",
             when=dated(catalogue, start, service.arrival_window_minutes) if start else "",
             repeat=capfirst(wording.recurrence(rule, catalogue.local_date(start))) if rule and start else "",
-            answers=wording.answers_in_brief(catalogue, service, self._usable_answers()),
+            answers=answers_in_brief(catalogue, service, self._usable_answers()),
             who=crew_names(catalogue, [order.technician]),
             where=place(catalogue, service, order.address),
         )
@@ -157,4 +159,4 @@ class Journey:
     def _usable_answers(self) -> Answers:
         given = self.order.answers or {}
         cleaned = {each.key: clean_answer(each, given.get(each.key)) for each in self.service.questions}
-        return {key: answer for key, answer in cleaned.items() if answer is not False and not isinstance(answer, Flaw)}
+        return {key: answer for key, answer in cleaned.items() if not isinstance(answer, Flaw)}

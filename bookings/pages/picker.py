@@ -16,6 +16,7 @@ from bookings import wording
 from bookings.actors import Actor
 from bookings.orders import Move, Order
 from bookings.queries.availability import free_slots, ranked_slots
+from bookings.queries.full_days import working_days_for
 from bookings.scheduling.catalogue import Catalogue
 from bookings.scheduling.wishes import Wish
 
@@ -35,12 +36,13 @@ class Time:
 
 @dataclass(frozen=True)
 class Day:
-    """`label` is set only on a day that has room."""
+    """`label` is set only on a day that has room, or is `full` and can be waited for."""
 
     date: date
     label: str
     chosen: bool
     today: bool
+    full: bool
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class Picker:
     later: date | None
     weekdays: Sequence[tuple[str, str]]
     weeks: Sequence[Sequence[Day | None]]
+    has_full_days: bool
     day: str
     times: Sequence[tuple[str, Sequence[Time]]]
 
@@ -72,8 +75,11 @@ def build_picker(catalogue: Catalogue, wanted: Order | Move, actor: Actor, draft
     month = min(max(asked, today), horizon).replace(day=1)
 
     starts: defaultdict[date, list[datetime]] = defaultdict(list)
-    for slot in free_slots(catalogue.id, wanted, month, month + MONTH - timedelta(days=1), actor=actor):
+    last = month + MONTH - timedelta(days=1)
+    for slot in free_slots(catalogue.id, wanted, month, last, actor=actor):
         starts[catalogue.local_date(slot.start)].append(slot.start)
+    worked = working_days_for(catalogue, wanted, month, last, actor=actor) if isinstance(wanted, Order) else set()
+    full = worked - set(starts)
     day = asked if asked in starts else min(starts, default=None)
 
     def time(start: datetime) -> Time:
@@ -82,7 +88,8 @@ def build_picker(catalogue: Catalogue, wanted: Order | Move, actor: Actor, draft
         return Time(start.isoformat(), short_day, label, start == read_instant(draft["start"]))
 
     def cell(each: date) -> Day:
-        return Day(each, wording.day(catalogue, each) if each in starts else "", each == day, each == today)
+        label = wording.day(catalogue, each) if each in starts or each in full else ""
+        return Day(each, label, each == day, each == today, each in full)
 
     short, wide = get_day_names("abbreviated", locale=locale), get_day_names("wide", locale=locale)
     rows = Calendar(locale.first_week_day).monthdatescalendar(month.year, month.month)
@@ -94,6 +101,7 @@ def build_picker(catalogue: Catalogue, wanted: Order | Move, actor: Actor, draft
         later=month + MONTH if month + MONTH <= horizon else None,
         weekdays=[(short[n].rstrip("."), wide[n]) for n in week(catalogue)],
         weeks=[[cell(each) if each.month == month.month else None for each in row] for row in rows],
+        has_full_days=bool(full),
         day=capfirst(wording.day(catalogue, day)) if day else "",
         times=[(part, [time(start) for start in within]) for part, within in parts.items()],
     )

@@ -12,20 +12,21 @@ from django.utils.translation import pgettext
 
 from bookings import wording
 from bookings.errors import Problem
+from bookings.messaging.reach import can_reach_anyone
 from bookings.queries.series import Schedule, preview_series
 from bookings.records import SeriesPreview
 from bookings.scheduling.catalogue import Audience, Catalogue, Service
-from bookings.scheduling.quotes import quote
 from bookings.scheduling.recurrence import Recurrence
+from bookings.scheduling.starting_prices import starting_price
 
 from . import order_form, series_form
-from .draft import read_instant
+from .draft import read_day, read_instant
 from .fields import Field, render_form
 from .identity import identity_fields
 from .journey import Journey, Step, step_that_mends
 from .picker import build_picker
 from .summary import change_policy, dated
-from .wish_form import suggest_days, wish_fields
+from .wish_form import needs_email, suggest_days, wish_fields
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,9 @@ class ServiceCard:
 
 def show(journey: Journey, step: Step, problem: Problem | None = None) -> HttpResponse:
     """Falls back on an earlier step when that one no longer holds, with everything typed kept."""
+    # The browser's history outlives a reload or a finished booking, and may name a step of a draft that is gone.
+    if not journey.draft["service"] and not problem:
+        step = Step.SERVICE
     try:
         if step is not Step.SERVICE:
             step = _reachable(journey, step)
@@ -91,15 +95,14 @@ def _service(journey: Journey, problem: Problem | None) -> HttpResponse:
 
 
 def _card(catalogue: Catalogue, service: Service) -> ServiceCard:
-    least = quote(catalogue, service, {each.key: float(each.min) for each in service.questions if each.min is not None})
-    priced = any(each.price_each or each.options for each in service.questions)
+    least = starting_price(catalogue, service)
     return ServiceCard(
         key=service.key,
         name=wording.text(service.name),
         description=wording.text(service.description),
-        duration=wording.duration(least.minutes),
-        price=wording.money(catalogue, least.price),
-        varies=priced or (service.at_customer and bool(catalogue.travel.fee_per_km)),
+        duration=wording.duration(least.quote.minutes),
+        price=wording.money(catalogue, least.quote.price),
+        varies=least.varies,
         at_customer=service.at_customer,
         for_customers=service.audience is Audience.EXISTING_CUSTOMERS,
     )
@@ -182,11 +185,22 @@ def _details(journey: Journey, problem: Problem | None) -> HttpResponse:
 def _waitlist(journey: Journey, problem: Problem | None) -> HttpResponse:
     journey.draft.forget("recurrence.")
     suggest_days(journey.catalogue, journey.draft)
+    catalogue = journey.catalogue
     groups = {
-        "wish": wish_fields(journey.catalogue, journey.service),
-        "contact": order_form.contact_fields(email_required=True),
+        "wish": wish_fields(catalogue, journey.service),
+        "contact": order_form.contact_fields(email_required=needs_email(catalogue)),
     }
-    return _render(journey, Step.WAITLIST, groups, problem, summary=journey.summary(journey.quote()))
+    verb, tapped = journey.draft.command
+    full_day = read_day(tapped) if verb == "wait" else None
+    return _render(
+        journey,
+        Step.WAITLIST,
+        groups,
+        problem,
+        summary=journey.summary(journey.quote()),
+        full_day=full_day and capfirst(wording.day(catalogue, full_day)),
+        can_write=can_reach_anyone(catalogue.id),
+    )
 
 
 _PAGES: Mapping[Step, Callable[[Journey, Problem | None], HttpResponse]] = {

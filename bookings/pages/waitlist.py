@@ -7,12 +7,14 @@ from bookings import wording
 from bookings.actions.waitlist import accept_offer, decline_offer, leave_waitlist
 from bookings.errors import NotBookable, Problem
 from bookings.limits.rates import Activity
+from bookings.messaging.wishes import wish_lines
 from bookings.queries.bookings import get_booking
 from bookings.queries.waitlist import get_entry_by_token
+from bookings.queries.waitlist_openings import could_book_now
 
-from .site import CUSTOMER, Site, business_page
+from .draft import Draft
+from .site import Site, business_page
 from .summary import contact_lines, crew_names, dated, summarise
-from .wish_form import wish_lines
 
 
 @business_page(posts=True, private=True, buttons={"accept": Activity.BOOKINGS})
@@ -35,7 +37,7 @@ def waitlist_page(site: Site, reference: str, token: str) -> HttpResponse:
             catalogue,
             wording.text(service.name),
             None,
-            when=wish_lines(catalogue, entry.wish),
+            when="\n".join(wish_lines(catalogue, entry.wish)),
             who=crew_names(catalogue, [entry.technician]),
             contact=contact_lines(catalogue, entry.contact),
         ),
@@ -45,8 +47,12 @@ def waitlist_page(site: Site, reference: str, token: str) -> HttpResponse:
             "start": offer.start.isoformat(),
             "when": dated(catalogue, offer.start, service.arrival_window_minutes),
             "price": wording.money(catalogue, offer.price),
+            "amount": f"{offer.price:f}",
             "until": wording.clock(catalogue, offer.expires_at),
         }
+    elif entry.status == "waiting" and could_book_now(catalogue, reference):
+        wanted = {"service": entry.service, **({"technician": entry.technician} if entry.technician else {})}
+        context["free_url"] = site.url("book", **wanted)
     if entry.booking:
         context["booking_url"] = site.url("booking", entry.booking, get_booking(catalogue.id, entry.booking).token)
     return site.render("waitlist", context, problem)
@@ -55,13 +61,14 @@ def waitlist_page(site: Site, reference: str, token: str) -> HttpResponse:
 def _answer(site: Site, reference: str, token: str, *, seen: bool) -> HttpResponse:
     business_id, answer = site.catalogue.id, site.request.POST.get("do")
     if answer == "leave":
-        leave_waitlist(business_id=business_id, actor=CUSTOMER, reference=reference)
+        leave_waitlist(business_id=business_id, actor=site.actor, reference=reference)
     elif not seen:
         raise NotBookable(_("That offer has ended, and here is a new one."), reason="offer_ended")
     elif answer == "accept":
-        record = accept_offer(business_id=business_id, actor=CUSTOMER, reference=reference)
+        terms = Draft.posted(site.request).terms
+        record = accept_offer(business_id=business_id, actor=site.actor, reference=reference, terms=terms)
         return site.redirect(site.url("booking", record.reference, record.token, done="booked"))
     elif answer == "decline":
-        decline_offer(business_id=business_id, actor=CUSTOMER, reference=reference)
+        decline_offer(business_id=business_id, actor=site.actor, reference=reference)
         return site.redirect(site.url("waitlist", reference, token, done="declined"))
     return site.redirect(site.url("waitlist", reference, token))

@@ -3,12 +3,12 @@
 from datetime import time
 
 from django.utils import timezone
-from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
-from bookings import wording
 from bookings.actions.waitlist import DEFAULT_WAIT
 from bookings.errors import Invalid
+from bookings.messaging.folder import has_mail_server
+from bookings.messaging.sms import can_send_sms
 from bookings.scheduling.catalogue import Catalogue, Service
 from bookings.scheduling.wishes import Wish
 
@@ -27,6 +27,11 @@ def suggest_days(catalogue: Catalogue, draft: Draft) -> None:
     today = catalogue.local_date(timezone.now())
     for name, day in {"wish.from": today, "wish.to": today + DEFAULT_WAIT}.items():
         draft[name] = draft[name] or day.isoformat()
+
+
+def needs_email(catalogue: Catalogue) -> bool:
+    """When it is the one way to send an offer."""
+    return has_mail_server() and not can_send_sms(catalogue.id)
 
 
 def wish_fields(catalogue: Catalogue, service: Service) -> list[Field]:
@@ -55,14 +60,3 @@ def read_wish(draft: Draft) -> Wish:
         earliest=earliest,
         latest=latest,
     )
-
-
-def wish_lines(catalogue: Catalogue, wish: Wish) -> str:
-    lines = [" – ".join(capfirst(wording.day(catalogue, day)) for day in (wish.first_day, wish.last_day) if day)]
-    if len(wish.weekdays) < 7:
-        lines.append(", ".join(choice.label for choice in weekday_choices(catalogue, wish.weekdays)))
-    if wish.earliest > time.min:
-        lines.append(_("Starting at %(time)s or later") % {"time": wording.clock(catalogue, wish.earliest)})
-    if wish.latest < time(23, 59):
-        lines.append(_("Starting by %(time)s") % {"time": wording.clock(catalogue, wish.latest)})
-    return "\n".join(lines)

@@ -30,16 +30,18 @@ def find_entry(reference: str) -> WaitlistEntry:
     return entry
 
 
-def open_offer(row: WaitlistEntry) -> Offer | None:
+def open_offer(catalogue: Catalogue, row: WaitlistEntry) -> Offer | None:
     if row.status != WaitlistEntry.Status.OFFERED or not (row.offer_start and row.offer_expires_at):
         return None
     if row.offer_price is None or row.offer_expires_at <= timezone.now():
+        return None
+    if row.offer_currency not in ("", catalogue.currency):
         return None
     return Offer(row.offer_start, row.offer_price, row.offer_expires_at)
 
 
 def entry_record(catalogue: Catalogue, row: WaitlistEntry) -> WaitlistRecord:
-    offer = open_offer(row)
+    offer = open_offer(catalogue, row)
     lapsed = row.status == WaitlistEntry.Status.OFFERED and offer is None
     return WaitlistRecord(
         id=row.pk,

@@ -12,6 +12,7 @@ from bookings.scheduling.catalogue import Catalogue
 KINDS = {
     "booking.created": _("A booking is made"),
     "booking.moved": _("A booking is moved or reassigned"),
+    "booking.amended": _("A booking's details are corrected"),
     "booking.cancelled": _("A booking is cancelled"),
     "booking.completed": _("A visit is completed"),
     "booking.no_show": _("A customer does not show up"),
@@ -47,6 +48,7 @@ def _booking(catalogue: Catalogue, record: BookingRecord) -> dict[str, object]:
         "answers": dict(record.answers),
         "address": address and {"line": address.line, "postcode": address.postcode, "city": address.city},
         "customer": {"name": contact.name, "phone": contact.phone, "email": contact.email},
+        "notes": record.notes,
         "late": record.late,
         "series": record.series or None,
         "sequence": record.sequence,

@@ -1,5 +1,6 @@
 """E-mail: the SMTP server that EMAIL_URL names, else files under CRENEAU_HOME."""
 
+import re
 from urllib.parse import unquote, urlsplit
 
 from config.errors import SetupError
@@ -13,6 +14,12 @@ _server = urlsplit(url("EMAIL_URL", _PORTS, _EXAMPLE))
 DEFAULT_FROM_EMAIL = text("DEFAULT_FROM_EMAIL", "creneau@localhost")
 EMAIL_FILE_PATH = CRENEAU_HOME / "mail"
 EMAIL_TIMEOUT = 15
+
+_allowance = re.fullmatch(r"([1-9][0-9]{0,7}) *, *([1-9][0-9]{0,7})", text("CRENEAU_LIMIT_MESSAGES", "12,100"))
+if not _allowance:
+    raise SetupError("CRENEAU_LIMIT_MESSAGES must be a number for one recipient, then one for all, like 12,100")
+# What one visitor can cause in 24 hours.
+MESSAGES_BY_SOURCE = int(_allowance[1]), int(_allowance[2])
 
 if not _server.scheme:
     EMAIL_BACKEND = "config.mail.FolderBackend"

@@ -25,7 +25,7 @@
     const address = new URL(path, home);
     address.searchParams.set("lang", language);
     if (script.dataset.service) address.searchParams.set("service", script.dataset.service);
-    Object.assign(frame, { src: address, title });
+    Object.assign(frame, { src: address, title, allow: "clipboard-write" });
     Object.assign(frame.style, { border: "0", borderRadius: "18px", display: "block" }, style);
     return frame;
   }
@@ -44,11 +44,25 @@
     }
   }
 
+  // A stand-in is scrolled to, which also works when the frame sits in a box that scrolls. The middle of the screen is
+  // clear of the host's own fixed bars.
+  function scrollToPart(frame, { top, bottom }) {
+    const origin = frame.getBoundingClientRect().top;
+    if (origin + top >= innerHeight / 6 && origin + bottom <= (innerHeight * 5) / 6) return;
+    const marker = document.createElement("div");
+    Object.assign(marker.style, { position: "absolute", width: "1px", height: `${bottom - top}px` });
+    frame.before(marker);
+    marker.style.translate = `0 ${origin + top - marker.getBoundingClientRect().top}px`;
+    marker.scrollIntoView({ block: "center", behavior: "instant" });
+    marker.remove();
+  }
+
   function showBookingPage() {
     const frame = frameOf("", words.booking, { width: "100%", height: "720px" });
-    listenTo(frame, ({ height, turned }) => {
+    listenTo(frame, ({ height, turned, reveal }) => {
       if (height) frame.style.height = `${height}px`;
-      if (turned && frame.getBoundingClientRect().top < 0) frame.scrollIntoView();
+      if (turned && frame.getBoundingClientRect().top < 0) frame.scrollIntoView({ behavior: "instant" });
+      if (reveal) scrollToPart(frame, reveal);
     });
     if (document.body.contains(script)) script.after(frame);
     else document.body.append(frame);

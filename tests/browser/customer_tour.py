@@ -1,7 +1,8 @@
 """Walks through every customer page, whatever its language, and stops on each."""
 
+from bookings.actions.cancel import cancel
 from bookings.actions.progress import Step, record_progress
-from bookings.actions.waitlist import OFFERS
+from bookings.actions.waitlist_offers import OFFERS
 from bookings.links import private_path
 from bookings.outbox.jobs import run_due_jobs
 from tests.bookings.pages.tab import latest_code
@@ -83,12 +84,14 @@ def _changing_a_booking(page, url, clinic):
 
 
 def _waiting(page, url, clinic):
+    taken = book_at(clinic, "2027-03-18 14:00")
     page.goto(f"{url}/tilleuls/?service=osteo")
     press(page, "step:waitlist", step("waitlist"))
     fill(page, {"customer.name": MARKUP, "customer.email": "ada@example.com"})
     yield "waitlist-form"
     press(page, "join", ".seal")
     yield "waiting"
+    cancel(business_id=clinic.id, actor=STAFF, reference=taken.reference)
     run_due_jobs(only=OFFERS.name)
     page.reload()
     page.wait_for_selector(".offer")

@@ -5,26 +5,22 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
 from agent.channels.models import Attendance, UnsentReply
+from agent.channels.standing import CAUSES, deliveries
+from agent.models import Message
 from bookings.admin.frame import Attention, OfficeRequest, Page, Panel, site
-from bookings.models.messages import Cause
 from bookings.records import BookingRecord
 
 MOST_SHOWN = 100
-_CAUSES = {
-    **dict(Cause.choices),
-    UnsentReply.WINDOW_CLOSED: _("WhatsApp allows a reply for 24 hours only. It will leave when they next write."),
-    UnsentReply.PROVIDER_DOWN: _("Twilio is not answering. It is tried again every minute."),
-}
 
 
 def _unsent() -> QuerySet[UnsentReply]:
-    return UnsentReply.objects.select_related("message__conversation").order_by("-message_id")
+    return UnsentReply.objects.filter(dismissed=False).select_related("message__conversation").order_by("-message_id")
 
 
 @site.page
@@ -35,15 +31,28 @@ class UnsentReplies(Page):
     template_name = "office/channels/unsent.html"
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        rows = [(each.message, _CAUSES[each.cause]) for each in _unsent()[:MOST_SHOWN]]
+        rows = [(each.message, CAUSES[each.cause]) for each in _unsent()[:MOST_SHOWN]]
         return super().get_context_data(rows=rows, **kwargs)
 
     def post(self, request: OfficeRequest) -> HttpResponse:
         """Takes one off the list. A reply that is waiting still leaves when it can."""
         written = request.POST.get("message", "")
         if written.isdecimal() and len(written) < 19:
-            UnsentReply.objects.filter(message_id=int(written)).delete()
+            UnsentReply.objects.filter(message_id=int(written)).update(dismissed=True)
         return redirect(request.path)
+
+
+@site.page
+class ReplyDelivery(Page):
+    """Polled by a transcript until the reply has left or failed."""
+
+    path = "unsent-replies/<int:pk>/"
+    name = "reply_delivery"
+    template_name = "office/channels/delivery.html"
+
+    def get(self, request: OfficeRequest, pk: int) -> HttpResponse:
+        message = get_object_or_404(Message, pk=pk)
+        return self.render_to_response({"delivery": deliveries(message.conversation).get(pk)})
 
 
 @site.attention()

@@ -92,7 +92,9 @@ def _take_in(catalogue: Catalogue, call: Call, heard: Heard) -> Speech | int:
     """What to say at once, or the id of the message that the agent is to answer."""
     conversation, last = call.conversation, _last_speech(call)
     heard = replace(heard, words=plain_text(heard.words)[:LONGEST_MESSAGE], keys=plain_text(heard.keys)[:20])
-    if last.then is Then.HANG_UP or (last.then is Then.TRANSFER and heard.picked_up):
+    if last.then is Then.TRANSFER:
+        call.picked_up = heard.picked_up
+    if last.then is Then.HANG_UP or call.picked_up:
         return lines.hang_up("")
     if last.then is Then.TRANSFER:
         return lines.ask_for_message(conversation)

@@ -6,13 +6,16 @@ Replies are read from the conversation itself, so none can be written and not qu
 import logging
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import InterfaceError, OperationalError
 from django.db.models import Q, QuerySet
+from django.urls import reverse
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from agent.channels.choices import unlisted
 from agent.channels.models import Thread, UnsentReply
+from agent.channels.standing import BY_PHONE
 from agent.conversations import ConversationBusy, answer
 from agent.conversations.relayed import give_up_to_staff
 from agent.models import Conversation, Message
@@ -22,6 +25,7 @@ from bookings.messaging.letters import FOR_SMS
 from bookings.messaging.refusals import Undeliverable
 from bookings.messaging.sms import LONGEST_TEXT, send_text
 from bookings.models import Event
+from bookings.models.messages import Cause
 from bookings.outbox import Subscriber, Work, set_timer
 from bookings.outbox.lanes import LONGEST_JOB_SECONDS
 from bookings.outbox.leases import renewing
@@ -33,7 +37,6 @@ WHATSAPP_WINDOW = timedelta(hours=23, minutes=55)
 LEASE = timedelta(seconds=15)
 LOOK_AGAIN_AFTER = timedelta(seconds=2)
 MOST_TRIES_AT_A_TURN = 4
-_BY_PHONE = (Channel.SMS, Channel.WHATSAPP, Channel.CALL)
 
 logger = logging.getLogger(__name__)
 
@@ -60,6 +63,7 @@ def relay(business_id: int, thread_id: int, *, last_try: bool = False) -> None:
     """Raises if it is worth trying again."""
     with scope(business_id):
         row, now = Thread.objects.filter(pk=thread_id), timezone.now()
+        row.filter(lease_ends_at__gt=now + LEASE).update(lease_ends_at=now + LEASE)  # The clock has stepped back.
         if not row.filter(Q(lease_ends_at=None) | Q(lease_ends_at__lte=now)).update(lease_ends_at=now + LEASE):
             # Whoever has it may have looked for the last time already.
             if row.exists():
@@ -105,14 +109,15 @@ def _send_next(business_id: int, thread_id: int) -> bool:
         if (message := unsettled(thread).first()) is None:
             return False
         if _window_has_closed(thread):
-            _report(message, UnsentReply.WINDOW_CLOSED)
+            _report_waiting(thread, message, UnsentReply.WINDOW_CLOSED)
             return False
         parts = _parts(as_text(message, is_first=thread.shown_id is None))
     row, conversation = Thread.objects.filter(pk=thread_id), thread.conversation
     try:
         if not thread.simulated:
             part = parts[min(thread.parts_sent, len(parts) - 1)]
-            send_text(business_id, conversation.sender, part, whatsapp=conversation.channel == Channel.WHATSAPP)
+            whatsapp, status_url = conversation.channel == Channel.WHATSAPP, _status_url(message)
+            send_text(business_id, conversation.sender, part, whatsapp=whatsapp, status_url=status_url)
     except Undeliverable as refusal:
         with scope(business_id):
             _report(message, refusal.cause.value)
@@ -120,14 +125,15 @@ def _send_next(business_id: int, thread_id: int) -> bool:
         return True
     except OSError:
         with scope(business_id):
-            _report(message, UnsentReply.PROVIDER_DOWN)
+            _report_waiting(thread, message, UnsentReply.PROVIDER_DOWN)
         raise
     with scope(business_id):
         if thread.parts_sent + 1 < len(parts):
             row.update(parts_sent=thread.parts_sent + 1)
         else:
             row.update(settled_id=message.pk, shown_id=message.pk, parts_sent=0)
-            UnsentReply.objects.filter(message=message).delete()
+            # Twilio's report that it was not delivered may have come first.
+            UnsentReply.objects.filter(message=message).exclude(cause=Cause.UNDELIVERED).delete()
     return True
 
 
@@ -151,12 +157,35 @@ def _parts(text: str) -> list[str]:
 
 
 def _report(message: Message, cause: str) -> None:
-    UnsentReply.objects.update_or_create(message=message, defaults={"cause": cause})
+    UnsentReply.objects.filter(message=message).exclude(cause=cause).update(cause=cause, dismissed=False)
+    UnsentReply.objects.get_or_create(message=message, defaults={"cause": cause})
+
+
+def _report_waiting(thread: Thread, first: Message, cause: str) -> None:
+    """What staff have written since waits behind it."""
+    for message in {first, *unsettled(thread).filter(author=Message.Author.STAFF)}:
+        _report(message, cause)
+
+
+def report_undelivered(business_id: int, message_id: int) -> None:
+    """Twilio took the reply, and the phone never got it."""
+    with scope(business_id):
+        for message in Message.objects.filter(pk=message_id).exclude(author=Message.Author.CUSTOMER):
+            _report(message, Cause.UNDELIVERED.value)
+
+
+def _status_url(message: Message) -> str:
+    """Only for an installation that Twilio can reach: it refuses a message whose callback is a local address."""
+    if not settings.PUBLIC_URL.startswith("https://"):
+        return ""
+    return settings.PUBLIC_URL + reverse(
+        "twilio-reply-status", args=[catalogue_of(message.business_id).slug, message.pk]
+    )
 
 
 def _thread_of(business_id: int, conversation_id: int) -> int | None:
     with scope(business_id):
-        reachable = Conversation.objects.filter(pk=conversation_id, channel__in=_BY_PHONE)
+        reachable = Conversation.objects.filter(pk=conversation_id, channel__in=BY_PHONE)
         return Thread.objects.get_or_create(conversation_id=conversation_id)[0].pk if reachable.exists() else None
 
 

@@ -1,3 +1,5 @@
+from http import HTTPStatus
+
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 
 from bookings.actors import Channel
@@ -6,6 +8,7 @@ from bookings.messaging.views import twilio_hook
 from bookings.scheduling.catalogue import Catalogue
 
 from .receiving import Text, receive_text
+from .relaying import report_undelivered
 
 
 @twilio_hook
@@ -20,3 +23,11 @@ def text_received(request: HttpRequest, catalogue: Catalogue) -> HttpResponse:
     if number.startswith("+") and (phone := parse_phone(number, catalogue.country)):
         receive_text(catalogue, Text(sid, channel, phone, request.POST.get("Body", "")))
     return HttpResponse("<Response/>", content_type="text/xml")
+
+
+@twilio_hook
+def reply_status(request: HttpRequest, catalogue: Catalogue, message_id: int) -> HttpResponse:
+    """Twilio's report on one reply. The signature covers the address, and so the message that it names."""
+    if request.POST.get("MessageStatus") in ("undelivered", "failed"):
+        report_undelivered(catalogue.id, message_id)
+    return HttpResponse(status=HTTPStatus.NO_CONTENT)

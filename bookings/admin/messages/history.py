@@ -92,7 +92,7 @@ class MessageAdmin(OfficeAdmin):
             "badge": status_badge(message),
             "recipient": recipient(request, message),
             "can_retry": can_be_retried(message),
-            "only_in_folder": message.sent_at and message.channel == "email" and not has_mail_server(),
+            "only_in_folder": message.channel == "email" and message.tried_at and not has_mail_server(),
         }
         return TemplateResponse(request, "office/messages/message.html", context)
 

@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
 from bookings.admin.frame import Attention, Menu, OfficeRequest, Page, Section, site
+from bookings.messaging.folder import has_mail_server
 from bookings.messaging.follow_up import mark_dealt_with, not_reached, retry
 from bookings.models.messages import Message, Status
 from bookings.tenancy import scope
@@ -31,7 +32,8 @@ class NotReached(Page):
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         rows = not_reached().select_related("booking", "series", "waitlist_entry").order_by("-due_at", "-id")
-        return super().get_context_data(page=Paginator(rows, 50).get_page(self.request.GET.get("page")))
+        page = Paginator(rows, 50).get_page(self.request.GET.get("page"))
+        return super().get_context_data(page=page, has_mail_server=has_mail_server())
 
 
 @site.page
@@ -59,7 +61,8 @@ def messages_in_trouble(request: OfficeRequest) -> Iterator[Attention]:
         text = ngettext(
             "%(n)d message did not reach its customer", "%(n)d messages did not reach their customers", count
         )
-        yield Attention(text % {"n": count}, reverse("admin:not_reached"), "phone_missed")
+        cause = "" if has_mail_server() else f" ({_('no mail server is set')})"
+        yield Attention(text % {"n": count} + cause, reverse("admin:not_reached"), "phone_missed")
     now = timezone.now()
     # No message is tried for more than a day or so, and the bound lets the index do the work.
     lately = (now - timedelta(days=3), now - STUCK_AFTER)

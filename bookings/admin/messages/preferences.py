@@ -79,7 +79,7 @@ class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
 
     class Meta:
         model = MessageSettings
-        fields = ["reminder_hours", "quiet_from", "quiet_until", "daily_sms_cap", "name_service"]
+        fields = ["reminder_hours", "quiet_from", "quiet_until", "daily_sms_cap", "name_service", "name_service_in_sms"]
         widgets = {"quiet_from": TimeInput, "quiet_until": TimeInput}
 
 

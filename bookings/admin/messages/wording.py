@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from bookings.admin.frame import OfficeRequest, site
 from bookings.contacts import one_line, plain_text
-from bookings.messaging.phrases import PLACEHOLDERS, Phrases, standard_phrases, unknown_placeholders
+from bookings.messaging.phrases import PLACEHOLDERS, Phrases, placeholders_of, standard_phrases, unknown_placeholders
 from bookings.messaging.preferences import message_settings
 from bookings.messaging.previews import preview
 from bookings.models import Language
@@ -33,7 +33,7 @@ class WordingForm(forms.ModelForm):  # type: ignore[type-arg]
     def clean(self) -> dict[str, Any]:
         for name, text in list(self.cleaned_data.items()):
             self.cleaned_data[name] = one_line(text) if name == "subject" else plain_text(text)
-            if unknown := unknown_placeholders(text):
+            if unknown := unknown_placeholders(text, Kind(self.instance.kind)):
                 self.add_error(name, _("%(text)s is not one of the placeholders below.") % {"text": unknown[0]})
         return self.cleaned_data
 
@@ -82,7 +82,7 @@ class Wording(RowPage):
         form.is_valid()
         with translation.override(language):
             phrases = self.phrases(form.instance)
-            letter = preview(self.catalogue, kind, phrases, name_service=message_settings().name_service)
+            letter = preview(self.catalogue, kind, phrases, message_settings())
             email, sms = letter.email(), letter.sms()
         return super().get_context_data(
             form=form,
@@ -91,7 +91,7 @@ class Wording(RowPage):
             language=language,
             kinds=EDITABLE,
             languages=Language.choices,
-            placeholders={f"{{{name}}}": meaning for name, meaning in PLACEHOLDERS.items()},
+            placeholders={f"{{{name}}}": PLACEHOLDERS[name] for name in placeholders_of(kind)},
             email=email,
             sms=sms,
         )

@@ -1,4 +1,5 @@
 import secrets
+import tomllib
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,11 +16,14 @@ from bookings.actions.catalogue import save_catalogue
 from bookings.actions.importing import import_bookings
 from bookings.actors import OPERATOR, Channel
 from bookings.catalogue_file import read_catalogue
-from bookings.demo import BUSINESS_FILES
+from bookings.demo import BUSINESS_FILES, MESSAGE_SETTINGS_FILE
 from bookings.demo.calendar import invent_bookings
 from bookings.links import booking_page_url
+from bookings.messaging.folder import has_mail_server
 from bookings.models import Business, Membership
+from bookings.models.messages import MessageSettings
 from bookings.scheduling.catalogue import Catalogue
+from bookings.tenancy import scope
 
 USERNAME = "demo"
 
@@ -44,6 +48,8 @@ class Command(BaseCommand):
             _("Office"),
             {_("Sign in"): f"{settings.PUBLIC_URL}/admin/", _("Username"): USERNAME, _("Password"): password},
         )
+        if not has_mail_server():
+            self._print(_("No mail server: e-mails and codes are files"), {_("Folder"): str(settings.EMAIL_FILE_PATH)})
         self._print("API", {_("Docs"): f"{settings.PUBLIC_URL}/api/docs/"})
 
     def _print(self, heading: str, rows: dict[str, str]) -> None:
@@ -53,6 +59,9 @@ class Command(BaseCommand):
 def _create(catalogue: Catalogue, owner: User) -> None:
     business_id, _created = save_catalogue(catalogue=catalogue, actor=OPERATOR)
     Membership.objects.create(user=owner, business_id=business_id, role=Membership.Role.OWNER)
+    if preferences := tomllib.loads(MESSAGE_SETTINGS_FILE.read_text("utf-8")).get(catalogue.slug):
+        with scope(business_id):
+            MessageSettings.objects.create(**preferences)
     importer = replace(OPERATOR, channel=Channel.IMPORT)
     import_bookings(business_id=business_id, actor=importer, rows=invent_bookings(catalogue, timezone.now()))
 

@@ -52,11 +52,17 @@
     return new DOMParser().parseFromString(request.responseText, "text/html").querySelector(".lead")?.textContent;
   }
 
+  // A frame cannot take the focus by itself, nor scroll the site around it.
+  function reveal(element) {
+    element?.dispatchEvent(new Event("reveal", { bubbles: true }));
+  }
+
   addEventListener("htmx:afterSettle", (event) => {
     if (event.target.id !== "page") return;
     document.documentElement.lang = event.target.lang;
     recordStep();
     watchHold();
+    reveal(document.querySelector(".notice.bad:not([hidden]), .times [autofocus]"));
   });
 
   addEventListener("popstate", ({ state }) => {
@@ -74,10 +80,11 @@
       notice.dataset.usual ??= notice.textContent;
       notice.textContent = limitNamedBy(event.detail.xhr) ?? notice.dataset.usual;
       notice.hidden = false;
+      reveal(notice);
     });
   }
 
-  // The arrow keys go to the nearest day with room in their direction.
+  // The arrow keys go to the nearest day that can be chosen in their direction.
   addEventListener("keydown", (event) => {
     const stride = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -7, ArrowDown: 7 }[event.key];
     const cell = event.target.closest?.(".month td");

@@ -6,7 +6,6 @@ import pytest
 from django.core.mail.backends import locmem
 from django.db import connection
 
-from bookings.actors import Actor, ActorKind, Channel
 from bookings.errors import Forbidden
 from bookings.messaging.delivery import MOST_ATTEMPTS
 from bookings.messaging.follow_up import not_reached, retry
@@ -136,9 +135,13 @@ def test_a_retry_and_later_messages_go_to_the_address_that_the_office_corrected(
     assert [mail["To"] for mail in smtp.received] == ["alice.martin@example.com"] * 2
 
 
-@pytest.mark.parametrize(("actor", "reached"), [(CUSTOMER, 0), (Actor(ActorKind.USER, Channel.ADMIN, 1), 1)])
-def test_an_address_that_is_only_on_the_record_is_used_for_staffs_bookings_alone(clinic, smtp, actor, reached):
-    book_at(clinic, THURSDAY, contact=replace(ALICE, email="first-comer@example.com"), notify=False)
+@pytest.mark.parametrize(
+    ("enters_it", "actor", "reached"), [(STAFF, CUSTOMER, 0), (CUSTOMER, STAFF, 0), (STAFF, STAFF, 1)]
+)
+def test_an_address_that_is_only_on_the_record_needs_staffs_word_for_it_and_for_the_booking(
+    clinic, smtp, enters_it, actor, reached
+):
+    book_at(clinic, THURSDAY, contact=replace(ALICE, email="first-comer@example.com"), actor=enters_it, notify=False)
     book_at(clinic, FRIDAY, contact=replace(ALICE, email=""), actor=actor)
     run_due_jobs()
 

@@ -131,7 +131,9 @@ def test_users_text_adds_no_header_calendar_line_or_markup(smtp):
     business = workshop(name='Vite, "Bien" <x@example.com>; Fait', service={"name": "Visit\nATTENDEE:mailto:x@y.z"})
     with scope(business.id):
         MessageWording.objects.create(kind="recap", language="en", subject=f"{{name}}{line_breaks}")
-    book_at(business, THURSDAY, contact=Contact(f"<b>Eve</b> {{link}}{line_breaks}", email="eve@example.com"))
+    book_at(
+        business, THURSDAY, contact=Contact("<b>Eve</b> {link}\r\nBcc: spy\r\nBEGIN:VALARM", email="eve@example.com")
+    )
     run_due_jobs()
 
     (mail,), (envelope,) = smtp.received, smtp.envelopes
@@ -192,6 +194,7 @@ def _free_a_slot_for_bruno():
     booking = book_at(business, THURSDAY, notify=False)
     wish = Wish(first_day=date(2027, 3, 4), last_day=date(2027, 3, 4))
     entry = join_waitlist(business_id=business.id, actor=CUSTOMER, order=Order("visit"), wish=wish, contact=BRUNO)
+    run_due_jobs()
     call_off(business, booking, notify=False)
     return business, entry
 
@@ -200,7 +203,10 @@ def test_a_waitlist_offer_gives_its_link_and_its_deadline(smtp):
     business, entry = _free_a_slot_for_bruno()
     run_due_jobs()
 
-    (mail,) = smtp.received
+    joined, mail = smtp.received
+    assert (joined["To"], joined["Subject"]) == (BRUNO.email, "You are on the waitlist")
+    assert "Thursday 4 March" in text_of(joined)
+    assert private_url(business, entry) in text_of(joined)
     assert (mail["To"], mail["Subject"]) == (BRUNO.email, "A slot has opened: Thursday 4 March at 14:00")
     assert "until 09:00" in text_of(mail)
     assert private_url(business, entry) in text_of(mail)
@@ -212,7 +218,7 @@ def test_an_offer_that_has_lapsed_is_not_sent(smtp, clock):
     clock.shift(timedelta(hours=3))
     run_due_jobs()
 
-    assert (smtp.received, [message.status for message in messages(business)]) == ([], ["skipped"])
+    assert (len(smtp.received), [message.status for message in messages(business)]) == (1, ["sent", "skipped"])
 
 
 def test_a_code_reaches_the_customer_and_is_not_stored_with_the_message(clinic, smtp):

@@ -3,7 +3,7 @@ from datetime import date, time, timedelta
 import pytest
 
 from bookings.actions.cancel import cancel
-from bookings.actions.waitlist import OFFERS
+from bookings.actions.waitlist_offers import OFFERS
 from bookings.models import WaitlistEntry
 from bookings.outbox.jobs import run_due_jobs
 from bookings.tenancy import scope
