@@ -80,7 +80,7 @@ class Turn:
             return proof
         if self.incoming.sender and self.incoming.channel in _PROVE_THE_SENDER:
             proof = self.repository.proof_of_sender(self.incoming.sender)
-            return proof if proof.customer_ids else None
+            return proof if proof.is_customer else None
         return None
 
     @property

@@ -11,7 +11,7 @@ def missing_from_order(turn: Turn) -> Ask | None:
     draft, service = turn.draft, turn.service
     if service is None or service not in turn.catalogue.public_services:
         return Ask.SERVICE
-    if service.audience is Audience.EXISTING_CUSTOMERS and turn.proof is None:
+    if service.audience is Audience.EXISTING_CUSTOMERS and not turn.actor.is_known_customer:
         return Ask.IDENTITY
     if unmet_prerequisite(turn):
         return Ask.PERSON

@@ -4,7 +4,9 @@ from datetime import timedelta
 
 from django.utils.translation import gettext as _
 
+from agent.state import Ask
 from agent.turn import Turn
+from bookings.actions.quotas import TooManyBookings
 from bookings.errors import NotBookable, SlotTaken
 
 _RENEW_WITHIN = timedelta(minutes=5)
@@ -17,6 +19,10 @@ def keep_slot(turn: Turn) -> None:
         return
     try:
         draft.held_until = turn.repository.hold(turn.actor, draft.order, draft.chosen).expires_at
+    except TooManyBookings as refusal:
+        turn.answer(refusal.message)
+        draft.forget_slots()
+        turn.closing, turn.has_searched = Ask.PERSON, True
     except (SlotTaken, NotBookable):
         lose_slot(turn)
     else:

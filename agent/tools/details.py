@@ -10,7 +10,7 @@ from agent.language.numbers import read_numbers
 from agent.language.when import When
 from agent.state import Ask, Customer, Draft, Goal
 from agent.turn import Turn
-from bookings.contacts import name_key, one_line, parse_email
+from bookings.contacts import name_fault, name_key, one_line, parse_email, typed_name
 from bookings.refusals import explain, explain_flaw
 from bookings.scheduling.answers import Answer, clean_answer
 from bookings.scheduling.catalogue import Question, QuestionType, Service
@@ -160,7 +160,9 @@ def save_contact(turn: Turn, name: str = "") -> str:
         is_a_name = len(name) <= _LONGEST_NAME and all(letter.isalpha() or letter in " -'’." for letter in name)
         if not (name == reading.name or (is_a_name and _stands_in_message(turn, name))):
             raise Refusal("not_said", "Pass the name exactly as the customer wrote it in this message, or none.")
-        customer.name = name
+        if name_fault(name):
+            raise Refusal("not_said", "That is a number or a link, not a name. The customer will be asked.")
+        customer.name = typed_name(name)
     elif not (reading.phone or reading.email):
         raise Refusal("not_said", "The message holds no phone number or e-mail address. The customer will be asked.")
     return "Saved."

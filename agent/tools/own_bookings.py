@@ -90,6 +90,8 @@ def request_code(turn: Turn, contact: str) -> None:
     identity.verification = turn.repository.request_code(turn.actor, contact, turn.memory.language)
     identity.codes_sent, identity.verified = identity.codes_sent + 1, False
     turn.say(_("If these details match our records, a six-digit code is on its way to you. It lasts ten minutes."))
+    if "@" not in contact:
+        turn.say(_("If nothing arrives, give me the e-mail address that you booked with."))
 
 
 @tool

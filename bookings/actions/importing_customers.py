@@ -25,10 +25,12 @@ Outcome = bool | Problem
 
 @dataclass(frozen=True, kw_only=True)
 class ImportedCustomer:
-    """`addresses` maps each one to its access notes."""
+    """`addresses` maps each one to its access notes. `further` and `unconfirmed` are cleaned contacts."""
 
     contact: Contact
     addresses: Mapping[PostalAddress, str]
+    further: Sequence[str] = ()
+    unconfirmed: Collection[str] = ()
     birth_date: date | None = None
     notes: str = ""
     preferred_channel: Customer.Channel = Customer.Channel.EMAIL
@@ -58,6 +60,7 @@ class CustomerIndex:
     def __init__(self, contacts: Collection[Contact]) -> None:
         self.new: list[Customer] = []
         self._new_addresses: list[Address] = []
+        self.new_contacts: list[FurtherContact] = []
         self._by_contact: dict[tuple[str, str], Customer] = {}
         self._addresses: set[tuple[int, str, str]] = set()
         phones, emails = {each.phone for each in contacts} - {""}, {each.email for each in contacts} - {""}
@@ -97,6 +100,7 @@ class CustomerIndex:
     def save(self) -> None:
         Customer.objects.bulk_create(self.new)
         Address.objects.bulk_create(self._new_addresses)
+        FurtherContact.objects.bulk_create(self.new_contacts)
 
     def _remember(self, customer: Customer) -> None:
         for way in ways_to_match(customer):
@@ -163,8 +167,19 @@ def _add(index: CustomerIndex, contact: Contact, row: ImportedCustomer) -> Outco
     except Problem as problem:
         return problem
     customer = index.add(
-        contact, notes=notes, birth_date=row.birth_date, preferred_channel=row.preferred_channel, blocked=row.blocked
+        contact,
+        notes=notes,
+        birth_date=row.birth_date,
+        preferred_channel=row.preferred_channel,
+        blocked=row.blocked,
+        phone_unconfirmed=contact.phone in row.unconfirmed,
+        email_unconfirmed=contact.email in row.unconfirmed,
     )
+    index.new_contacts += [
+        FurtherContact(customer=customer, value=value, unconfirmed=value in row.unconfirmed)
+        for value in dict.fromkeys(row.further)
+        if value not in (contact.phone, contact.email)
+    ]
     for address, access in addresses:
         index.add_address(customer, address, access)
     return True

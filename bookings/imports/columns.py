@@ -37,6 +37,8 @@ class Column(TextChoices):
     BIRTH_DATE = "birth_date", pgettext_lazy("column", "Date of birth")
     ACCESS_NOTES = "access_notes", pgettext_lazy("column", "Access notes")
     OTHER_ADDRESSES = "other_addresses", pgettext_lazy("column", "Other addresses")
+    OTHER_CONTACTS = "other_contacts", pgettext_lazy("column", "Other phones and e-mails")
+    UNCONFIRMED = "unconfirmed", pgettext_lazy("column", "Contacts that are not confirmed")
     PREFERRED_CHANNEL = "preferred_channel", pgettext_lazy("column", "Preferred channel")
     BLOCKED = "blocked", pgettext_lazy("column", "Blocked from booking online")
     START = "start", pgettext_lazy("column", "Start")

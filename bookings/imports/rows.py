@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from bookings.actions.importing import ImportedBooking
 from bookings.actions.importing_customers import ImportedCustomer
-from bookings.contacts import Contact, PostalAddress, name_key, one_line
+from bookings.contacts import Contact, PostalAddress, name_key, one_line, parse_email, parse_phone
 from bookings.errors import Invalid, Problem
 from bookings.models import Booking, Customer
 from bookings.orders import Order, check_day
@@ -127,6 +127,8 @@ class RowReader:
         return ImportedCustomer(
             contact=contact,
             addresses={**addresses, **(row.read(Column.OTHER_ADDRESSES, _other_addresses) or {})},
+            further=row.read(Column.OTHER_CONTACTS, self._contacts) or (),
+            unconfirmed=row.read(Column.UNCONFIRMED, self._contacts) or (),
             birth_date=row.read(Column.BIRTH_DATE, self._birth_date),
             notes="\n".join(filter(None, (row[Column.NOTES], *strays))),
             preferred_channel=Customer.Channel(channel or Customer.Channel.EMAIL),
@@ -210,6 +212,14 @@ class RowReader:
         phone = row.read(column, lambda cell: values.phone(cell, self.catalogue.country))
         email = _AROUND_AN_EMAIL.sub("", row[Column.EMAIL][:400])
         return Contact(row.name, phone or "", email, vocabulary("language").get(fold(row[Column.LANGUAGE]), ""))
+
+    def _contacts(self, cell: str) -> list[str]:
+        listed = values.parsed_json(cell)
+        texts = [str(each) for each in listed] if isinstance(listed, list) else [""]
+        read = [parse_email(each) if "@" in each else parse_phone(each, self.catalogue.country) for each in texts]
+        if None in read:
+            raise Unreadable(_("Keep this cell as the export wrote it, or leave it empty."))
+        return list(filter(None, read))
 
     def _address(self, row: Row) -> PostalAddress | None:
         line, postcode, city = row[Column.ADDRESS], row[Column.POSTCODE], row[Column.CITY]

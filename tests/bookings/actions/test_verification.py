@@ -9,12 +9,12 @@ from bookings.errors import Invalid
 from bookings.models import Verification
 from bookings.queries.proofs import proven_bookings
 from bookings.tenancy import scope
-from tests.cast import ALICE, CUSTOMER, book_at
+from tests.cast import ALICE, CUSTOMER, STAFF, book_at
 
 
 @pytest.fixture
 def alice(clinic):
-    return book_at(clinic, "2027-03-04 10:00")
+    return book_at(clinic, "2027-03-04 10:00", actor=STAFF)
 
 
 def ask(business, contact):
