@@ -10,7 +10,9 @@ from babel.numbers import is_currency
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
+from .scheduling.hours import Shift
 from .scheduling.travel import several_postcodes
+from .scheduling.typed_hours import AmbiguousHours, read_shift
 from .scheduling.typed_numbers import AmbiguousNumber, read_number
 
 RESERVED_SLUGS = frozenset(
@@ -59,6 +61,22 @@ def clean_number(typed: str, language: str, *, highest: Decimal | float | None =
         raise ValidationError(message % {"large": both.large, "small": both.small}) from None
     except ValueError:
         raise ValidationError(_("Write a number, such as 20 or 20.50.")) from None
+
+
+def clean_shift(typed: str) -> Shift:
+    try:
+        return read_shift(typed)
+    except AmbiguousHours as both:
+        message = _("“%(text)s” could mean %(first)s or %(second)s. Write the one that you mean.")
+        raise ValidationError(message % {"text": typed.strip(), "first": both.first, "second": both.second}) from None
+    except ValueError:
+        message = _("“%(text)s” is not a range of hours. Write it like 09:00-12:30.")
+        raise ValidationError(message % {"text": typed.strip()}) from None
+
+
+def clean_shifts(typed: str) -> list[Shift]:
+    """One day's hours, such as "9-12, 14-18"."""
+    return [clean_shift(part) for part in re.split(r"[,;/&+]|\s(?:and|et)\s", typed) if part.strip()]
 
 
 def validate_holidays(country: str, region: str) -> None:

@@ -7,6 +7,7 @@ from rest_framework import serializers
 from bookings.api.access import Who
 from bookings.api.base import BusinessView, Given, Operation
 from bookings.api.serializers import strict
+from bookings.errors import Forbidden
 
 from .display import json_value
 from .guards.limits import DEFAULT_ROWS, LONGEST_QUESTION, LONGEST_SQL, MOST_ROWS
@@ -45,12 +46,16 @@ class AnalystAnswerSerializer(strict.Reply):
 class Questions(BusinessView):
     tag = "Analyst"
 
+    def find_object(self) -> None:
+        if not self.caller.manages:
+            raise Forbidden
+
     @Operation(
         "ask_analyst",
         Who.STAFF,
         body=AnalystRequest,
         reply=AnalystAnswerSerializer,
-        problems=[422],
+        problems=[403, 422],
         example={"question": "Combien de rendez-vous annulés le mois dernier, par praticien ?"},
     )
     def post(self, given: Given) -> "Reply":

@@ -65,7 +65,11 @@ class Display:
 
     @property
     def rows(self) -> list[list[str]]:
-        return [[self.cell(place, value) for place, value in enumerate(row)] for row in self.table.rows]
+        currencies = (dict(zip(self.table.columns, row, strict=True)).get("currency", "") for row in self.table.rows)
+        return [
+            [self.cell(place, value, currency) for place, value in enumerate(row)]
+            for row, currency in zip(self.table.rows, currencies, strict=True)
+        ]
 
     @property
     def numeric(self) -> list[bool]:
@@ -76,7 +80,7 @@ class Display:
             for place in range(len(self.table.columns))
         ]
 
-    def cell(self, place: int, value: Any) -> str:
+    def cell(self, place: int, value: Any, currency: str = "") -> str:
         if value is None:
             return "–"
         if isinstance(value, bool):
@@ -91,7 +95,7 @@ class Display:
         if column == "hour":
             return wording.clock(catalogue, time(value))
         if column in _MONEY:
-            return wording.money(catalogue, value)
+            return wording.money(catalogue, value, currency)
         if column == "percent":
             return _("%(number)s%%") % {"number": wording.number(catalogue, value)}
         if is_figure(value) and column != "weekday":

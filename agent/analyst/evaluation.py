@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime, time
 from decimal import Decimal
 from enum import StrEnum
 from functools import partial
@@ -110,7 +110,9 @@ def same_result(expected: Table, found: Table, *, ordered: bool) -> bool:
 
 
 def _judge(case: Case, catalogue: Catalogue) -> tuple[Verdict, Question.Source | None]:
-    runner = Runner(partial(scratch.session, catalogue), MOST_ROWS)
+    runner = Runner(
+        partial(scratch.session, catalogue, datetime.combine(scratch.TODAY, time(), catalogue.zone)), MOST_ROWS
+    )
     with translation.override(case.language):
         try:
             expected = runner.run(case.sql, Question.Source.TYPED).table if case.sql else None

@@ -20,6 +20,8 @@ from .labels import column_label, value_label
 from .models import Question
 from .schema import views
 
+_BY_STATUS = {"status", "is_visit", "took_place", "first_visit", "minutes_worked", "owed"}
+
 
 def explain(answer: Answer, catalogue: Catalogue, *, model_failed: bool) -> tuple[str, ...]:
     lines = [*(_of_plan(answer.plan, catalogue) if answer.plan else _of_sql(answer.statement))]
@@ -52,6 +54,8 @@ def _of_plan(plan: Plan, catalogue: Catalogue) -> Iterator[str]:
     for column, values in plan.filters.items():
         named = ", ".join(value_label(column, value, catalogue) for value in values)
         yield _("%(column)s: only %(values)s.") % {"column": capfirst(column_label(column, catalogue)), "values": named}
+    if any("{currency}" in condition for condition in plan.question.where):
+        yield _("Only amounts in %(currency)s count.") % {"currency": catalogue.currency}
     if plan.groups:
         yield _("A group with nothing to count has no row.")
     if plan.top:
@@ -86,7 +90,7 @@ def _of_sql(statement: Statement) -> Iterator[str]:
             yield _("Rows are matched on: %(condition)s.") % {"condition": _written(condition)}
     if statement.views and not clauses:
         yield _("No filter: all dates count, past and future.")
-    uses_status = any(column.name == "status" for column in tree.find_all(exp.Column))
+    uses_status = any(column.name in _BY_STATUS for column in tree.find_all(exp.Column))
     if {"bookings", "crews"} & set(statement.views) and not uses_status:
         yield _("Nothing looks at the status, so cancelled bookings count too.")
     for limit in tree.find_all(exp.Limit, exp.Fetch, exp.Offset):

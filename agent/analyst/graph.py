@@ -82,6 +82,7 @@ def _prompt(catalogue: Catalogue, today: date) -> str:
     template = Path(__file__).with_name("prompt.txt").read_text("utf-8")
     return template.format(
         views="\n".join(described),
+        currency=catalogue.currency,
         today=f"{today:%A} {today}",
         services="; ".join(f"{each.key}: {wording.text(each.name)}" for each in catalogue.all_services),
         technicians="; ".join(f"{each.key}: {each.name}" for each in catalogue.all_technicians),

@@ -17,6 +17,7 @@ _COLUMNS = {
     "bookings": pgettext_lazy("column", "bookings"),
     "cancellations": pgettext_lazy("column", "cancellations"),
     "channel": pgettext_lazy("column", "channel"),
+    "currency": pgettext_lazy("column", "currency"),
     "customers": pgettext_lazy("column", "customers"),
     "day": pgettext_lazy("column", "day"),
     "days": pgettext_lazy("column", "days"),

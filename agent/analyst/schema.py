@@ -11,11 +11,16 @@ from typing import Any
 
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.db.models import DateTimeField
+from django.db.models.expressions import RawSQL
 
+from bookings.models import Booking
+from bookings.queries.figures import with_figures
 from bookings.scheduling.texts import Text
 
 SCHEMA = "analyst"
 LANGUAGE_SETTING = "creneau.language"
+NOW_SETTING = "creneau.now"
 
 # `session_user` is the one thing that a statement cannot change: set_config and SET ROLE leave it alone.
 _OWN_BUSINESS = "(SELECT business_id FROM analyst_login WHERE role = session_user)"
@@ -53,10 +58,18 @@ class View:
         selected = ", ".join(f"{column.sql} AS {column.name}" for column in self.columns)
         for shorthand, meaning in _SHORTHANDS.items():
             selected = re.sub(shorthand, meaning, selected)
+        source = self.source.replace("{bookings}", f"({_bookings_with_figures()})")
         return (
             f"CREATE VIEW {SCHEMA}.{self.name} WITH (security_barrier) AS "
-            f"SELECT {selected} FROM {self.source} WHERE t.business_id = {_OWN_BUSINESS}"
+            f"SELECT {selected} FROM {source} WHERE t.business_id = {_OWN_BUSINESS}"
         )
+
+
+def _bookings_with_figures() -> str:
+    """The very expressions that the reports add up, on the application's clock."""
+    clock = f"coalesce(nullif(current_setting('{NOW_SETTING}', true), '')::timestamptz, now())"
+    bookings = with_figures(Booking._base_manager.all(), RawSQL(clock, [], DateTimeField()))
+    return str(connection.ops.compose_sql(*bookings.query.sql_with_params()))  # type: ignore[attr-defined]
 
 
 def in_both_languages(texts: Sequence[str]) -> Text:

@@ -8,6 +8,7 @@ from decimal import Decimal
 
 import psycopg
 from django.db import connection, transaction
+from django.utils import timezone
 
 from agent.models import Conversation
 from bookings.models import Booking, Customer, WaitlistEntry
@@ -46,10 +47,10 @@ def fill(catalogue: Catalogue, bookings: int = 900) -> None:
 
 
 @contextmanager
-def session(catalogue: Catalogue) -> Iterator[psycopg.Connection]:
+def session(catalogue: Catalogue, now: datetime | None = None) -> Iterator[psycopg.Connection]:
     """A read-only savepoint on the application's connection, in place of the business's login."""
     with transaction.atomic():
-        prepare_session(connection.connection, catalogue)
+        prepare_session(connection.connection, catalogue, now or timezone.now())
         yield connection.connection
         transaction.set_rollback(True)
 

@@ -7,6 +7,7 @@ from django.db.models import Sum
 from django.db.models.signals import pre_delete
 from django.utils.translation import gettext as _
 
+from agent.channels.models import Thread
 from agent.models import Conversation
 from agent.models.llm import ModelUse
 from audit.titles import CHANNELS
@@ -14,6 +15,7 @@ from bookings.reports.content import Column, Days, Figure, Section, Table, Unit,
 from bookings.reports.summary import FURTHER_SECTIONS
 from bookings.scheduling.catalogue import Catalogue
 
+from .findings import is_simulated
 from .models import PastConversation
 
 
@@ -32,14 +34,14 @@ def _outcome(conversation: Conversation) -> PastConversation:
 
 
 def _keep_outcome(instance: Conversation, **kwargs: Any) -> None:
-    if instance.received:
+    if instance.received and not Thread.objects.filter(conversation=instance, simulated=True).exists():
         _outcome(instance).save()
 
 
 def agent_section(catalogue: Catalogue, days: Days) -> Section:
-    """A chat that was opened and never written in is not a conversation."""
+    """A chat that was opened and never written in is not a conversation. Nor is a simulated one."""
     begun = days.lookup("created_at", catalogue)
-    live = Conversation.objects.filter(**begun, received__gt=0)
+    live = Conversation.objects.filter(~is_simulated(), **begun, received__gt=0)
     outcomes = [*map(_outcome, live), *PastConversation.objects.filter(**begun)]
     total = Counter(each.channel for each in outcomes)
     booked = Counter(each.channel for each in outcomes if each.booked)

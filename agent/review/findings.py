@@ -6,11 +6,12 @@ from datetime import timedelta
 from itertools import pairwise
 from typing import Any
 
-from django.db.models import Prefetch, Q, QuerySet, TextChoices
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet, TextChoices
 from django.utils import timezone, translation
 from django.utils.translation import gettext, gettext_noop, pgettext_lazy
 
 from agent.analyst.models import Question
+from agent.channels.models import Thread
 from agent.models import Conversation, Message
 from agent.models.traces import TurnTrace
 from bookings.contacts import LANGUAGES
@@ -51,12 +52,19 @@ class Finding:
     troubles: list[Trouble]
     words: str
     is_settled: bool
+    is_simulated: bool
+
+
+def is_simulated() -> Exists:
+    return Exists(Thread.objects.filter(conversation=OuterRef("pk"), simulated=True))
 
 
 def findings(catalogue: Catalogue, days: Days) -> list[Finding]:
     """Every conversation that was last written in, or marked wrong, on those days; latest first. Needs a scope."""
     then = Q(**days.lookup("active_at", catalogue)) | Q(**days.lookup("opinion__marked_wrong_at", catalogue))
-    return _examine(Conversation.objects.filter(then, received__gt=0).order_by("-active_at"))
+    # Staff's own trials are left out, unless they marked one so as to come back to it.
+    wanted = ~is_simulated() | Q(opinion__marked_wrong_at__isnull=False)
+    return _examine(Conversation.objects.filter(then, wanted, received__gt=0).order_by("-active_at"))
 
 
 def finding_for(conversation_id: int) -> Finding:
@@ -85,7 +93,7 @@ def _examine(conversations: QuerySet[Conversation]) -> list[Finding]:
         with translation.override(language):
             apologies |= {gettext(text): trouble for text, trouble in _APOLOGIES.items()}
     in_order = Prefetch("messages", Message.objects.order_by("id"))
-    rows = list(conversations.select_related("opinion").prefetch_related(in_order))
+    rows = list(conversations.annotate(simulated=is_simulated()).select_related("opinion").prefetch_related(in_order))
     memories = memories_of(rows)
     return [_finding(row, memories[row.pk], row.pk in refused, list(_stumbles(row, apologies, idle))) for row in rows]
 
@@ -121,4 +129,5 @@ def _finding(
         troubles=[trouble for trouble in Trouble if holds.get(trouble)],
         words=stumbles[0][1] if stumbles else first,
         is_settled=opinion.settled_at is not None and opinion.settled_at >= conversation.active_at,
+        is_simulated=getattr(conversation, "simulated", False),
     )

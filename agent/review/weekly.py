@@ -39,7 +39,7 @@ def register() -> None:
 
 
 def trouble_figures(troubled: list[Finding]) -> tuple[Figure, ...]:
-    counts = Counter(trouble for finding in troubled for trouble in finding.troubles)
+    counts = Counter(trouble for finding in troubled if not finding.is_simulated for trouble in finding.troubles)
     return tuple(Figure(str(trouble.label), Unit.COUNT, counts[trouble]) for trouble in Trouble)
 
 

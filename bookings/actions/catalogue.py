@@ -9,17 +9,23 @@ from django.db.models import Model, QuerySet
 
 from bookings import models
 from bookings.actors import Actor
-from bookings.models.services import CataloguePart
-from bookings.scheduling.catalogue import Catalogue
+from bookings.contacts import name_key
+from bookings.models.services import CataloguePart, WithSynonyms
+from bookings.queries.catalogue import catalogue_of
+from bookings.scheduling.catalogue import Catalogue, Faq
 from bookings.scheduling.recurrence import Frequency
 
 from .desk import locked_calendar
+from .past_hours import keep_past_hours
 
 _Part = TypeVar("_Part", bound=CataloguePart)
 
 
 def save_catalogue(*, catalogue: Catalogue, actor: Actor) -> tuple[int, bool]:
-    """Creates or updates the business, archiving what is left out. Returns its id and whether it is new."""
+    """Creates or updates the business. Returns its id and whether it is new.
+
+    What is left out is archived, except for the answers and synonyms that were added in the office.
+    """
     actor.require_staff()
     settings = {
         **_columns(catalogue, models.Business),
@@ -30,15 +36,17 @@ def save_catalogue(*, catalogue: Catalogue, actor: Actor) -> tuple[int, bool]:
     with transaction.atomic():
         business, created = models.Business.objects.get_or_create(slug=catalogue.slug, defaults=settings)
         with locked_calendar(business.pk, actor) as desk:
+            keep_past_hours(desk.catalogue)
             models.Business.objects.filter(pk=business.pk).update(**settings)
             _save_postcodes(catalogue)
             _sync(models.Room.objects.all(), catalogue.rooms)
             _save_technicians(catalogue, _save_services(catalogue))
             _save_faq(catalogue)
+            saved = catalogue_of(business.pk)
             changed = [
                 field.name.removeprefix("all_")
                 for field in fields(Catalogue)
-                if _differs(desk.catalogue, catalogue, field.name)
+                if _differs(desk.catalogue, saved, field.name)
             ]
             desk.emit("business.created" if created else "business.changed", business.pk, fields=changed)
     return business.pk, created
@@ -88,11 +96,19 @@ def _save_faq(catalogue: Catalogue) -> None:
     """An entry has no key, so its question stands for one."""
     unmatched = list(models.Faq.objects.all())
     for position, entry in enumerate(catalogue.faq):
-        row = next((row for row in unmatched if row.question == entry.question), models.Faq(question=entry.question))
+        row = _row_for(entry, unmatched) or models.Faq(question=entry.question, from_file=True)
         unmatched = [other for other in unmatched if other is not row]
         row.answer, row.position, row.archived = entry.answer, position, False
         row.save()
-    models.Faq.objects.filter(pk__in=[row.pk for row in unmatched]).update(archived=True)
+    models.Faq.objects.filter(pk__in=[row.pk for row in unmatched], from_file=True).update(archived=True)
+    for position, row in enumerate((row for row in unmatched if not row.from_file), start=len(catalogue.faq)):
+        models.Faq.objects.filter(pk=row.pk).update(position=position)
+
+
+def _row_for(entry: Faq, rows: list[models.Faq]) -> models.Faq | None:
+    """The office may have added a second answer to a question of the file's."""
+    asked = [row for row in rows if row.question == entry.question]
+    return min(asked, key=lambda row: (row.answer != entry.answer, not row.from_file, row.archived), default=None)
 
 
 def _sync(stored: QuerySet[_Part], wanted: Sequence[Any], **parent: Model) -> dict[str, _Part]:
@@ -101,11 +117,25 @@ def _sync(stored: QuerySet[_Part], wanted: Sequence[Any], **parent: Model) -> di
     rows = {}
     for position, item in enumerate(wanted):
         row = rows[item.key] = existing.get(item.key) or stored.model(**parent)
-        for column, value in {**_columns(item, stored.model), "position": position, "archived": False}.items():
+        columns = {**_columns(item, stored.model), "position": position, "archived": False}
+        if isinstance(row, WithSynonyms):
+            columns |= _synonyms(row, item.synonyms)
+        for column, value in columns.items():
             setattr(row, column, value)
         row.save()
     stored.exclude(key__in=rows).update(archived=True)
     return rows
+
+
+def _synonyms(row: WithSynonyms, given: Sequence[str]) -> dict[str, list[str]]:
+    """The office's stay the office's, also when a dump has put them in a file."""
+    in_file = set(map(name_key, given))
+    not_own = in_file if row.file_synonyms is None else set(map(name_key, row.file_synonyms))
+    own = {name_key(word): word for word in row.synonyms if name_key(word) not in not_own}
+    return {
+        "synonyms": [*given, *(word for key, word in own.items() if key not in in_file)],
+        "file_synonyms": [word for word in given if name_key(word) not in own],
+    }
 
 
 def _columns(item: Any, model: type[Model]) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from django.core.exceptions import ValidationError as DjangoValidationError
+from django.db.models import FloatField as FloatColumn
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from rest_framework import serializers
@@ -49,7 +50,20 @@ class WordsField(serializers.ListField):
         super().__init__(child=serializers.CharField(max_length=200), required=False)
 
 
+def _typed_number(data: Any) -> Any:
+    """In a file, a point is always a decimal mark. A comma is read as one unless it could mark thousands."""
+    return validators.clean_number(data, language="") if isinstance(data, str) and "," in data else data
+
+
+class FloatField(serializers.FloatField):
+    def to_internal_value(self, data: Any) -> float:
+        return super().to_internal_value(_typed_number(data))
+
+
 class AmountField(serializers.DecimalField):
+    def to_internal_value(self, data: Any) -> Decimal:
+        return super().to_internal_value(_typed_number(data))
+
     def quantize(self, value: Decimal) -> Decimal:
         """Keeps the scale as written, but not an exponent."""
         return Decimal(f"{value:f}")
@@ -73,10 +87,9 @@ class HoursField(serializers.Field):  # type: ignore[type-arg]
         shifts = []
         for text in written if isinstance(written, list) else [written]:
             try:
-                shifts.append(Shift.parse(str(text)))
-            except ValueError:
-                message = _("“%(text)s” is not a range of hours. Write it like 09:00-12:30.") % {"text": text}
-                raise ValidationError({day: message}) from None
+                shifts += validators.clean_shifts(str(text)) or [validators.clean_shift(str(text))]
+            except DjangoValidationError as error:
+                raise ValidationError({day: error.messages}) from None
         return tuple(sorted(shifts))
 
 
@@ -86,6 +99,7 @@ class Table(serializers.ModelSerializer):  # type: ignore[type-arg]
         Wording: TextField,
         Words: WordsField,
         ExactDecimal: AmountField,
+        FloatColumn: FloatField,
     }
 
     def get_validators(self) -> list[Any]:
@@ -259,7 +273,7 @@ def _broken_links(business: Data) -> Iterable[tuple[str, str]]:
     for service in business["services"]:
         if service.get("room") and service["room"] not in kinds:
             yield f"services[{service['key']}].room", _not_listed(service["room"], "rooms.kind")
-        if service.get("at_customer") and not postcodes:
+        if service.get("at_customer") and "postcodes" not in business.get("travel", {}):
             yield f"services[{service['key']}].at_customer", _("List the postcodes served in travel.postcodes.")
     for technician in business["technicians"]:
         if unknown := sorted(set(technician["services"]) - services):

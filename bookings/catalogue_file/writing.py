@@ -25,6 +25,9 @@ def as_data(catalogue: Catalogue) -> Data:
     in_use = {service.key for service in catalogue.services}
     for technician in data.get("technicians", []):
         technician["services"] = [key for key in technician["services"] if key in in_use]
+    if any(service.at_customer for service in catalogue.services):
+        # A business that is being set up may have none yet.
+        data.setdefault("travel", {}).setdefault("postcodes", [])
     return data
 
 

@@ -28,7 +28,7 @@ CUSTOMER_HEADINGS = (
 )
 BOOKING_HEADINGS = (
     *("reference", "status", "start", "end", "service", "technician", "crew", "room", "buffer_minutes", "price"),
-    *("name", "phone", "email", "language", "answers", "address", "postcode", "city", "notes"),
+    *("name", "phone", "email", "language", "answers", "address", "postcode", "city", "notes", "currency"),
 )
 
 _Row = TypeVar("_Row", bound=Model)
@@ -113,7 +113,7 @@ def _booking_cells(catalogue: Catalogue, booking: BookingRecord) -> Cells:
         *(booking.service, booking.technician, "+".join(booking.crew), booking.room, booking.buffer_minutes),
         *(booking.price, contact.name, contact.phone, contact.email, contact.language, _json(booking.answers)),
         *(vars(address).values() if address else [""] * 3),
-        booking.notes,
+        *(booking.notes, booking.quote.currency),
     )
 
 

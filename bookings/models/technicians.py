@@ -114,7 +114,7 @@ class WorkingHours(Hours):
 class PastHours(TenantModel):
     """A technician's week as it stood on the days before `until`, back to the previous `until`.
 
-    `week` lists each weekday's hours, Monday first. `country` is empty if public holidays were worked.
+    `week` lists each weekday's shifts in minutes, Monday first. `country` is empty if public holidays were worked.
     """
 
     technician = models.ForeignKey(Technician, models.CASCADE, related_name="+")

@@ -5,13 +5,13 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
-from django.db.models import F, OuterRef, Q, QuerySet, Subquery, Sum
-from django.db.models.functions import Coalesce
+from django.db.models import QuerySet, Sum
 
-from bookings.actors import Channel
 from bookings.models import Booking
 from bookings.models.payments import Payment
 from bookings.records import BookingRecord
+
+from .figures import IMPORTED_HISTORY, left_to_pay, took_place
 
 ZERO = Decimal(0)
 
@@ -92,16 +92,8 @@ def kept_by_booking(booking_ids: list[int]) -> dict[int, Decimal]:
 
 
 def unpaid_bookings(now: datetime, *, with_imported_history: bool = False) -> QuerySet[Any]:
-    """Visits that are over and not paid in full, each with what is `owed`.
-
-    Those that were already over when they were imported are left out by default: they were settled elsewhere.
-    """
-    payments = Payment.objects.filter(booking=OuterRef("pk"), voided_at=None, amount__gt=0)
-    paid = Subquery(payments.values("booking").annotate(total=Sum("amount")).values("total"))
-    over = Booking.objects.filter(
-        Q(status=Booking.Status.COMPLETED) | Q(status=Booking.Status.CONFIRMED, end_at__lte=now)
-    )
+    """Visits that took place and are not paid in full, each with what is `owed`."""
+    over = Booking.objects.filter(took_place(now))
     if not with_imported_history:
-        over = over.exclude(channel=Channel.IMPORT, end_at__lt=F("created_at"))
-    money = Payment._meta.get_field("amount")
-    return over.annotate(owed=F("price") - Coalesce(paid, ZERO, output_field=money)).filter(owed__gt=0)
+        over = over.exclude(IMPORTED_HISTORY)
+    return over.annotate(owed=left_to_pay()).filter(owed__gt=0)

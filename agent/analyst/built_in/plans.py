@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
@@ -13,9 +13,10 @@ from bookings.scheduling.texts import Text
 
 from .periods import STEPS, Period
 
-_LISTED = "reference, local_start, service, technician, status, price"
+_LISTED = "reference, local_start, service, technician, status, price, currency"
 # Two technicians may share a name.
 _KEYS = {"technician": "technician_key", "service": "service_key"}
+_TEXTS = {"title", "counts", "expected", "example"}
 _IN_OWN_ORDER = {*STEPS, "weekday", "hour"}
 
 
@@ -29,6 +30,7 @@ class BuiltIn:
     title: Text
     counts: Text
     example: Text
+    expected: Text = ""
     select: Mapping[str, str] = field(default_factory=dict)
     where: Sequence[str] = ()
     dated: str = "day"
@@ -44,6 +46,17 @@ class BuiltIn:
             for each in self.asked
         )
 
+    def looking_ahead(self) -> "BuiltIn":
+        """The same figure for what is booked, since nothing has taken place in the future."""
+        if not self.expected:
+            return self
+        return replace(
+            self,
+            counts=self.expected,
+            where=[condition.replace("took_place", "is_visit") for condition in self.where],
+            select={name: formula.replace("minutes_worked", "minutes") for name, formula in self.select.items()},
+        )
+
     def can_use(self, column: str) -> bool:
         # A visit's weekday and hour are not those of another date, such as the day it was booked.
         if column in ("weekday", "hour") and self.dated != "day":
@@ -55,7 +68,7 @@ class BuiltIn:
 def built_ins() -> tuple[BuiltIn, ...]:
     written = tomllib.loads(Path(__file__).with_name("questions.toml").read_text("utf-8"))
     return tuple(
-        BuiltIn(key=key, **entry | {name: in_both_languages(entry[name]) for name in ("title", "counts", "example")})
+        BuiltIn(key=key, **entry | {name: in_both_languages(entry[name]) for name in _TEXTS & entry.keys()})
         for key, entry in written.items()
     )
 

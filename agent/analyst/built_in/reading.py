@@ -45,7 +45,8 @@ def plan_for(text: str, catalogue: Catalogue, today: date) -> Plan:
 
 def _plan(tags: str, calendar: Calendar) -> Plan:
     wants_rows = " show " in tags and " count " not in tags
-    groups, tags = _take_groups(re.sub(r"(?<= )(?:show|count) ", "", tags))
+    looks_ahead = bool({"expected", "next", "upcoming"} & set(tags.split()))
+    groups, tags = _take_groups(re.sub(r"(?<= )(?:show|count|expected) ", "", tags))
     # "Au 15 mars" means up to that day, unless it ends a range.
     tags = re.sub(r"(?<=[a-z] )at (?=[nd]:)", "until ", tags)
     try:
@@ -72,6 +73,8 @@ def _plan(tags: str, calendar: Calendar) -> Plan:
         or not all(map(question.can_use, [*groups, *filters]))
     ):
         raise _not_understood(_("This is not one of the questions that the analyst knows."))
+    if looks_ahead or (period.first and period.first > calendar.today):
+        question = question.looking_ahead()
     return Plan(question, period, groups, filters, "".join(ranks), int(numbers.pop()[2:]) if numbers else None)
 
 

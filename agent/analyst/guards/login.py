@@ -4,16 +4,18 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from datetime import datetime
 
 import psycopg
 from django.conf import settings
 from django.db import ProgrammingError, connection
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from psycopg import sql
 
 from agent.analyst.errors import Unavailable
 from agent.analyst.models import Login
-from agent.analyst.schema import LANGUAGE_SETTING, SCHEMA
+from agent.analyst.schema import LANGUAGE_SETTING, NOW_SETTING, SCHEMA
 from bookings import wording
 from bookings.scheduling.catalogue import Catalogue
 from bookings.tenancy import scope
@@ -30,15 +32,16 @@ def session(catalogue: Catalogue, server: str) -> Iterator[psycopg.Connection]:
     """One transaction that never commits, on a connection that is never used again."""
     with closing(_connect(server, login_of(catalogue.id))) as own:
         own.read_only = True
-        prepare_session(own, catalogue)
+        prepare_session(own, catalogue, timezone.now())
         yield own
 
 
-def prepare_session(own: psycopg.Connection, catalogue: Catalogue) -> None:
+def prepare_session(own: psycopg.Connection, catalogue: Catalogue, now: datetime) -> None:
     """Row-level security still applies under the views, so a statement that changes the business finds no rows."""
     values = {
         SETTING: str(catalogue.id),
         LANGUAGE_SETTING: wording.language(),
+        NOW_SETTING: now.isoformat(),
         "search_path": SCHEMA,
         "TimeZone": catalogue.time_zone,
         "standard_conforming_strings": "on",

@@ -15,6 +15,7 @@ from bookings.orders import Move, Order, check_day
 from bookings.queries import availability, bookings
 from bookings.records import BookingRecord
 from bookings.scheduling.catalogue import Audience, Question, QuestionType
+from bookings.scheduling.starting_prices import starting_price
 
 from . import proposals
 from .access import Grant
@@ -58,6 +59,7 @@ def list_services(grant: Grant) -> Result:
             "name": wording.text(service.name),
             "description": wording.text(service.description),
             "base_price": str(service.price),
+            "from_price": str(starting_price(catalogue, service).quote.price),
             "base_minutes": service.minutes,
             "needs_address": service.at_customer,
             "questions": [_question(question) for question in service.questions],
@@ -153,6 +155,7 @@ def _question(question: Question) -> Result:
     described: Result = {"key": question.key, "type": question.type.value, "ask": wording.text(question.ask)}
     if question.type is QuestionType.NUMBER:
         described["min"], described["max"] = map(float, question.bounds)
+        described["whole"] = question.is_counted
     if question.options:
         described["options"] = [{"key": each.key, "name": wording.text(each.name)} for each in question.options]
     return described

@@ -31,7 +31,8 @@ class ServiceForm(PartForm):
             return data
         if data.get("room") and not any(room.kind == data["room"] for room in self.catalogue.rooms):
             self.add_error("room", _("No room in use is of this kind."))
-        if data.get("at_customer") and not self.catalogue.travel.postcodes:
+        # A starter's services are at the customer's before any postcode is listed, and must stay editable.
+        if data.get("at_customer") and "at_customer" in self.changed_data and not self.catalogue.travel.postcodes:
             self.add_error("at_customer", _("First add the postcodes that you serve."))
         return data
 

@@ -1,4 +1,3 @@
-import re
 from itertools import groupby
 from typing import Any
 
@@ -12,20 +11,14 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextInputWidget
 
 from bookings import wording
+from bookings.actions.past_hours import keep_past_hours
 from bookings.admin.frame import Menu, OfficeRequest, Section, badge, site
 from bookings.models import Skill, Technician, WorkingHours
+from bookings.queries.past_hours import has_past_hours
 from bookings.scheduling.hours import WEEKDAYS, Shift, overlapping_shifts
+from bookings.validators import clean_shifts
 
 from .parts import ADVANCED, Checkboxes, PartAdmin, PartForm, current_catalogue, offer_postcodes, set_skills
-
-_TIME = re.compile(r"(\d{1,2})(?:\s*[:h.]\s*(\d\d)?)?\s*(?:([ap])\.?m\.?)?", re.IGNORECASE)
-
-
-def _as_24_hours(match: re.Match[str]) -> str:
-    hour = int(match[1])
-    if match[3] and hour <= 12:
-        hour = hour % 12 + (12 if match[3].lower() == "p" else 0)
-    return f"{hour:02}:{match[2] or '00'}"
 
 
 class ShiftsField(forms.CharField):
@@ -36,14 +29,7 @@ class ShiftsField(forms.CharField):
         super().__init__(label=capfirst(DAY_NAMES[weekday]), required=False, max_length=200, widget=widget)
 
     def clean(self, value: Any) -> list[Shift]:
-        shifts = []
-        for part in filter(str.strip, re.split("[,;]", super().clean(value))):
-            try:
-                shifts.append(Shift.parse(_TIME.sub(_as_24_hours, re.sub("[–—]", "-", part))))
-            except ValueError:
-                message = _("“%(text)s” is not a range of hours. Write it like 08:30-12:30.")
-                raise forms.ValidationError(message % {"text": part.strip()}) from None
-        return shifts
+        return clean_shifts(super().clean(value))
 
 
 class TechnicianForm(PartForm):
@@ -80,7 +66,7 @@ class TechnicianAdmin(PartAdmin):
             _("Weekly hours"),
             {
                 "fields": WEEKDAYS,
-                "description": _("Such as 08:30-12:30, 14:00-19:00. Hours that end before they begin run overnight."),
+                "description": _("Such as 08:30-12:30, 14:00-19:00. Write a night in full: 22:00-02:00."),
             },
         ),
         ADVANCED,
@@ -107,6 +93,17 @@ class TechnicianAdmin(PartAdmin):
             return format_html_join("", "<div>{} {}</div>", lines) or badge(_("None yet"), "warn")
 
         return [who, skills, week, "state"]
+
+    def must_keep(self, row: Technician) -> bool:
+        return super().must_keep(row) or has_past_hours(current_catalogue(), row.pk)
+
+    def save_model(self, request: OfficeRequest, obj: Technician, form: TechnicianForm, change: bool) -> None:
+        keep_past_hours(current_catalogue())
+        super().save_model(request, obj, form, change)
+
+    def delete_model(self, request: OfficeRequest, obj: Technician) -> None:
+        keep_past_hours(current_catalogue())
+        super().delete_model(request, obj)
 
     def save_related(self, request: OfficeRequest, form: TechnicianForm, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)

@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Sum
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
@@ -14,10 +14,11 @@ from django.utils.translation import ngettext
 
 from bookings.admin.frame import MANAGERS, Attention, Menu, OfficeRequest, Page, Section, site
 from bookings.admin.imports.exporting import PeriodForm, download, uses_decimal_comma
-from bookings.contacts import name_key, one_line
+from bookings.contacts import one_line
 from bookings.errors import Invalid
 from bookings.imports.accounting import export_payments, payments_in
 from bookings.models.payments import Payment
+from bookings.queries.customer_search import search_requests
 from bookings.queries.payments import unpaid_bookings
 
 PAGE_ROWS = 50
@@ -80,7 +81,7 @@ class Unpaid(Page):
         query, with_history = one_line(self.request.GET.get("q", "")), "history" in self.request.GET
         unpaid = unpaid_bookings(timezone.now(), with_imported_history=with_history)
         if query:
-            unpaid = unpaid.filter(Q(customer__name_key__contains=name_key(query)) | Q(reference__iexact=query))
+            unpaid = search_requests(unpaid, query, self.catalogue.country)
         return super().get_context_data(
             query=query,
             with_history=with_history,

@@ -13,6 +13,7 @@ from bookings.api.serializers.strict import Choice, Money, Reply
 from bookings.queries.availability import get_quote
 from bookings.scheduling.catalogue import Audience, Question, QuestionType, Service
 from bookings.scheduling.quotes import Quote, round_money
+from bookings.scheduling.starting_prices import starting_price
 
 _BOUND = {"type": ["number", "null"]}
 
@@ -28,8 +29,12 @@ class QuestionSerializer(Reply):
     ask = Wording()
     min = serializers.SerializerMethodField()
     max = serializers.SerializerMethodField()
+    whole = serializers.SerializerMethodField(help_text="True for a number that takes no decimals.")
     options = OptionSerializer(many=True)
     refusal = Wording(help_text="If not empty, the answer must be true, and this says why.")
+
+    def get_whole(self, question: Question) -> bool:
+        return question.type is QuestionType.NUMBER and question.is_counted
 
     @extend_schema_field(_BOUND)
     def get_min(self, question: Question) -> float | None:
@@ -46,6 +51,7 @@ class ServiceSerializer(Reply):
     description = Wording()
     minutes = serializers.IntegerField(help_text="Before answers.")
     price = serializers.SerializerMethodField(help_text="Before answers, travel and tax.")
+    from_price = serializers.SerializerMethodField(help_text="The lowest that can be booked, tax included.")
     currency = serializers.SerializerMethodField()
     at_customer = serializers.BooleanField(help_text="It needs an address.")
     audience = Choice(list(Audience), help_text="`existing_customers` needs a verification.")
@@ -56,6 +62,10 @@ class ServiceSerializer(Reply):
     @extend_schema_field(Money())
     def get_price(self, service: Service) -> str:
         return Money().to_representation(round_money(service.price, self.get_currency(service)))
+
+    @extend_schema_field(Money())
+    def get_from_price(self, service: Service) -> str:
+        return Money().to_representation(starting_price(self.context["catalogue"], service).quote.price)
 
     def get_currency(self, service: Service) -> str:
         return str(self.context["catalogue"].currency)

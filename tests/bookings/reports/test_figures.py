@@ -84,6 +84,8 @@ def test_every_figure_of_a_week_matches_the_calendar_worked_out_by_hand(firm):
     assert {figure.label: figure.value for figure in (*bookings.figures, *team.figures)} == {
         "Bookings taken": 2,  # The others were made on 1 March.
         "Visits": 4,  # Two on Monday, one on Saturday, and Sunday's, which is still to come.
+        "Customers who came": 3,
+        "New customers": 2,  # Alice had come the day before, and Bruno missed Wednesday.
         "Revenue": 180,  # 50 + 80 + 50
         "Money received": 45,
         "Cancellations": 2,
