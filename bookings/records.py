@@ -1,12 +1,13 @@
 """Bookings as plain data: what actions and queries return, and what entrances render."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
 from .actors import Actor
+from .amendments import Details
 from .contacts import Contact, PostalAddress
 from .errors import NotBookable
 from .orders import check_cut_off, is_past_cut_off
@@ -67,6 +68,13 @@ class BookingRecord:
     def placement(self) -> Placement:
         return Placement(self.crew, self.room)
 
+    @property
+    def details(self) -> Details:
+        return Details(**{field.name: getattr(self, field.name) for field in fields(Details)})
+
+    def with_details(self, details: Details) -> "BookingRecord":
+        return replace(self, **vars(details))
+
     def visit(self, catalogue: Catalogue, minutes: int | None = None) -> Visit:
         """The visit as it was agreed, whatever has become of the service's buffer and crew since."""
         service = catalogue.service_by_key[self.service]
@@ -78,6 +86,19 @@ class BookingRecord:
             raise NotBookable(_("This booking is cancelled. Make a new one."), reason="cancelled")
         self._check_not_over()
         check_cut_off(catalogue, self.start, now, actor)
+
+    def check_amendable(self, catalogue: Catalogue, actor: Actor, now: datetime, *, work: bool) -> None:
+        """`work` is for the answers and the address. Staff can correct a visit that is over."""
+        if self.status == "cancelled":
+            raise NotBookable(_("This booking is cancelled. Make a new one."), reason="cancelled")
+        if actor.is_staff:
+            return
+        self._check_not_over()
+        if now >= self.end:
+            raise NotBookable(_("This visit is over and cannot be changed."), reason="finished")
+        if work and (self.started_at or is_past_cut_off(catalogue, self.start, now)):
+            message = _("It is too close to the visit to change its answers or its address. Please contact us.")
+            raise NotBookable(message, reason="cut_off")
 
     def check_cancellable(self, actor: Actor, now: datetime) -> None:
         self._check_not_over()

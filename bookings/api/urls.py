@@ -24,6 +24,8 @@ _business = [
     path("bookings", bookings.Bookings.as_view()),
     path("bookings/<str:reference>", bookings.OneBooking.as_view()),
     path("bookings/<str:reference>/reschedule", bookings.Reschedule.as_view()),
+    path("bookings/<str:reference>/amend", bookings.Amend.as_view()),
+    path("bookings/<str:reference>/amend/preview", bookings.PreviewAmend.as_view()),
     path("bookings/<str:reference>/cancel", bookings.Cancel.as_view()),
     path("bookings/<str:reference>/slots", availability.MoveSlots.as_view()),
     path("bookings/<str:reference>/offers", availability.MoveOffers.as_view()),

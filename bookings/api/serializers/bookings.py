@@ -100,7 +100,7 @@ class BookingSerializer(VisitFacts):
     lines = LineSerializer(many=True, source="quote.lines")
     late = serializers.BooleanField(help_text="Cancelled by the customer within the business's cut-off.")
     series = OrNull(help_text="The reference of its series.")
-    sequence = serializers.IntegerField(help_text="Counts its moves and its cancellation.")
+    sequence = serializers.IntegerField(help_text="Counts its moves, its corrections and its cancellation.")
     updated_at = Instant()
     manage_url = ManageUrl()
 

@@ -110,7 +110,7 @@ class OrderRequest(JobRequest):
 
 
 class StaffOptions(Strict):
-    staff_only = ("override", "notify")
+    staff_only: tuple[str, ...] = ("override", "notify")
 
     override = OverrideRequest(required=False)
     notify = notify_field()

@@ -1,7 +1,8 @@
-"""Book, read, move and cancel."""
+"""Book, read, correct, move and cancel."""
 
 from functools import partial
 
+from bookings.actions.amend import amend
 from bookings.actions.book import book
 from bookings.actions.cancel import cancel
 from bookings.actions.reschedule import reschedule
@@ -9,6 +10,7 @@ from bookings.api.access import BOOKING_TOKEN, Who
 from bookings.api.base import BusinessView, Given, Operation
 from bookings.api.headers import Header
 from bookings.api.paging import DaysPageQuery, Page, PageReply, page_of, within_days
+from bookings.api.serializers.amendments import AmendRequest, amendment_in
 from bookings.api.serializers.bookings import BookingSerializer, BookingWithTokenSerializer
 from bookings.api.serializers.orders import (
     CustomerRequest,
@@ -23,6 +25,7 @@ from bookings.api.serializers.strict import Choice, Instant, Money, Strict
 from bookings.limits.rates import Activity
 from bookings.models import Booking
 from bookings.orders import Move, Terms
+from bookings.queries.amendments import preview_amendment
 from bookings.queries.bookings import get_booking, records
 from bookings.records import BookingRecord
 from bookings.tenancy import scope
@@ -139,6 +142,54 @@ class Reschedule(BookingView):
             override=override_in(given),
             idempotency_key=self.idempotency_key,
             notify=given["notify"],
+        )
+
+
+class Amend(BookingView):
+    @Operation(
+        "amend_booking",
+        Who.TOKEN | Who.STAFF,
+        body=AmendRequest,
+        reply=BookingSerializer,
+        problems=[409, 422],
+        headers=[Header.IDEMPOTENCY_KEY],
+        example={"notes": "Second floor, no lift."},
+        activity=Activity.BOOKINGS,
+    )
+    def post(self, given: Given) -> BookingRecord:
+        """Correct a booking's notes, answers, address, customer or extras.
+
+        It keeps its start and its crew. Notes and the customer never change the price.
+        """
+        return amend(
+            business_id=self.catalogue.id,
+            actor=self.actor,
+            reference=self.booking.reference,
+            amendment=amendment_in(given),
+            terms=Terms(price=given.get("expected_price")),
+            override=override_in(given),
+            idempotency_key=self.idempotency_key,
+            notify=given["notify"],
+        )
+
+
+class PreviewAmend(BookingView):
+    @Operation(
+        "preview_amendment",
+        Who.TOKEN | Who.STAFF,
+        body=AmendRequest,
+        reply=BookingSerializer,
+        problems=[409, 422],
+        example={"notes": "Second floor, no lift."},
+    )
+    def post(self, given: Given) -> BookingRecord:
+        """Show a booking as a correction would leave it, without changing it."""
+        return preview_amendment(
+            self.catalogue.id,
+            self.booking.reference,
+            amendment_in(given),
+            actor=self.actor,
+            override=override_in(given),
         )
 
 
