@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -16,9 +17,10 @@ from .scheduling.catalogue import Catalogue, Service
 from .scheduling.quotes import Line, LineKind, Quote, round_money
 from .scheduling.refusals import Refused, Rule
 from .scheduling.repricing import Job, extras_of, repriced
-from .scheduling.travel import Point
+from .scheduling.travel import UNKNOWN_PLACE, Point
 
 MOST_EXTRAS = 30
+_CONTACT = ("name", "phone", "email", "language")
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,11 @@ class Amendment:
     language: str | None = None
     extras: tuple[Extra, ...] | None = None
 
+    @property
+    def emptied(self) -> list[str]:
+        """For a request's fingerprint, which takes an empty field for an absent one."""
+        return [name for name, value in vars(self).items() if value == ""]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Details:
@@ -57,7 +64,7 @@ class Details:
     def differences(self, other: "Details") -> list[str]:
         """Field names, never values, so that an event can carry them."""
         names = [name for name in ("notes", "answers", "address") if getattr(self, name) != getattr(other, name)]
-        for name in ("name", "phone", "email", "language"):
+        for name in _CONTACT:
             if getattr(self.contact, name) != getattr(other.contact, name):
                 names.append(name)
         if extras_of(self.quote) != extras_of(other.quote):
@@ -109,13 +116,12 @@ def _same(given: object, stored: object) -> bool:
 
 
 def _contact(catalogue: Catalogue, before: Contact, amendment: Amendment) -> Contact:
-    def chosen(name: str) -> str:
-        given: str | None = getattr(amendment, name)
-        return str(getattr(before, name)) if given is None else given
-
-    wanted = replace(before, name=chosen("name"), phone=chosen("phone"), email=chosen("email"))
-    wanted = replace(wanted, language=chosen("language"))
-    return before if wanted == before else clean_contact(wanted, country=catalogue.country, language=before.language)
+    given: dict[str, Any] = {name: value for name in _CONTACT if (value := getattr(amendment, name)) is not None}
+    wanted = replace(before, **given)
+    if wanted == before:
+        return before
+    same_name = wanted.name == before.name
+    return clean_contact(wanted, country=catalogue.country, language=before.language, stored_name=same_name)
 
 
 def _lines(extras: Sequence[Extra], currency: str) -> list[Line]:
@@ -135,14 +141,14 @@ def _lines(extras: Sequence[Extra], currency: str) -> list[Line]:
 
 def _place(
     catalogue: Catalogue, before: Details, address: PostalAddress, geocoded: Point | None, override: Override
-) -> Point | None:
+) -> Point:
     listed = catalogue.travel.point(address.postcode)
     # The business has already agreed to go to that postcode.
     if before.address and before.address.postcode == address.postcode:
-        return geocoded or before.place or listed
+        return geocoded or before.place or listed or UNKNOWN_PLACE
     if listed is None and Rule.AREA not in override.rules:
         raise Refused(Rule.AREA, address.postcode)
-    return geocoded or listed
+    return geocoded or listed or UNKNOWN_PLACE
 
 
 def _priced(catalogue: Catalogue, service: Service, agreed: Quote, was: Job, job: Job, override: Override) -> Quote:

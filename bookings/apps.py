@@ -8,7 +8,7 @@ class BookingsConfig(AppConfig):
 
     def ready(self) -> None:
         from .accounts import mail as account_mail
-        from .actions import holds, series, waitlist
+        from .actions import holds, series_extension, waitlist
         from .calendars import outside
         from .imports import uploads
         from .limits import counters  # noqa: F401 (registers its Celery task)
@@ -20,7 +20,7 @@ class BookingsConfig(AppConfig):
         from .reports.mailing import MAILING
         from .webhooks import delivery as webhooks
 
-        subscribe(holds.EXPIRY, series.EXTENSION, waitlist.OFFERS, uploads.STEPS, uploads.EXPIRY)
+        subscribe(holds.EXPIRY, series_extension.EXTENSION, waitlist.OFFERS, uploads.STEPS, uploads.EXPIRY)
         subscribe(*messages.ALL, *account_mail.ALL, outside.REFRESH, webhooks.FAN_OUT, webhooks.SENDING)
         subscribe(MAILING)
         subscribe_routines(ISSUING, RETENTION)

@@ -19,7 +19,7 @@ from .scheduling.calendar import Visit
 from .scheduling.catalogue import Audience, Catalogue, Service
 from .scheduling.quotes import Quote, quote
 from .scheduling.refusals import WAIVABLE, Refused, Rule
-from .scheduling.travel import Point
+from .scheduling.travel import UNKNOWN_PLACE, Point
 
 LONGEST_VISIT_MINUTES = 24 * 60
 HIGHEST_PRICE = Decimal(10**12)
@@ -50,6 +50,7 @@ class Terms:
     """What the customer was shown and agreed to. An action refuses if any that is given no longer holds.
 
     `currency` and `time_zone` are the business's at the time: they say what the price and the hour shown meant.
+    `crew` is who was to come after a move, and `dates` a digest of the visits that a move of a series was to give.
     """
 
     price: Decimal | None = None
@@ -58,6 +59,8 @@ class Terms:
     late: bool | None = None
     currency: str = ""
     time_zone: str = ""
+    crew: tuple[str, ...] | None = None
+    dates: str = ""
 
     def shown_by(self, catalogue: Catalogue) -> "Terms":
         return replace(self, currency=catalogue.currency, time_zone=catalogue.time_zone)
@@ -180,7 +183,10 @@ def check_order(
             listed = catalogue.travel.point(address.postcode)
             if listed is None and Rule.AREA not in override.rules:
                 raise Refused(Rule.AREA, address.postcode)
-            place = geocoded or listed
+            place = geocoded or listed or UNKNOWN_PLACE
+        elif service.at_customer and Rule.AREA in override.rules and not needs.answers:
+            # An imported visit may have no address.
+            place = UNKNOWN_PLACE
     priced = override.applied_to(quote(catalogue, service, answers, place, discount_percent))
     check_size(priced)
     return CheckedOrder(service, answers, address, place, order.technician, notes, priced)
@@ -206,7 +212,7 @@ def check_technician(catalogue: Catalogue, key: str) -> None:
 
 def check_audience(service: Service, actor: Actor) -> None:
     """Needs proof, not a matching name: otherwise the form would tell anyone who is a customer."""
-    if service.audience is Audience.EXISTING_CUSTOMERS and not (actor.is_staff or actor.customer_ids):
+    if service.audience is Audience.EXISTING_CUSTOMERS and not (actor.is_staff or actor.is_known_customer):
         raise NotBookable(
             _("This service is for existing customers. Confirm who you are with a code, or contact us."),
             reason="existing_customers",

@@ -1,6 +1,6 @@
 """Bookings as plain data: what actions and queries return, and what entrances render."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
@@ -70,7 +70,7 @@ class BookingRecord:
 
     @property
     def details(self) -> Details:
-        return Details(**{field.name: getattr(self, field.name) for field in fields(Details)})
+        return Details(**{each.name: getattr(self, each.name) for each in fields(Details)})
 
     def with_details(self, details: Details) -> "BookingRecord":
         return replace(self, **vars(details))
@@ -124,10 +124,14 @@ class HoldRecord:
 
 @dataclass(frozen=True)
 class SeriesPreview:
-    """`quote` is each visit's. An open-ended series shows the dates that would be booked now."""
+    """`quote` is each visit's. An open-ended series shows the dates that would be booked now.
+
+    With `awaiting`, these are only the first dates, and the rest would wait as in `SeriesRecord`.
+    """
 
     quote: Quote
     occurrences: tuple[Occurrence, ...]
+    awaiting: bool = False
 
     @property
     def clashes(self) -> list[Occurrence]:
@@ -145,7 +149,12 @@ class Gap:
 
 @dataclass(frozen=True, kw_only=True)
 class SeriesRecord:
-    """`bookings` are in order of time, cancelled ones included."""
+    """`bookings` are in order of time, cancelled ones included. The rule is in the business's time zone of today.
+
+    `agreed_time` is set when a change of that zone has made the visits stand at another hour than was agreed.
+    With `awaiting`, the rest is booked once the office agrees or a visit has taken place: `awaited` counts those dates,
+    unless the series has no end.
+    """
 
     id: int
     reference: str
@@ -163,6 +172,30 @@ class SeriesRecord:
     ended: bool
     bookings: tuple[BookingRecord, ...]
     gaps: tuple[Gap, ...]
+    notes: str = ""
+    answers: Answers = field(default_factory=dict)
+    place: Point | None = None
+    agreed_time: time | None = None
+    awaiting: bool = False
+    awaited: int = 0
+
+    @property
+    def visits(self) -> int:
+        """Those that are booked or have been, so neither skipped nor cancelled."""
+        return sum(booking.status != "cancelled" for booking in self.bookings)
+
+    @property
+    def details(self) -> Details:
+        return Details(**{each.name: getattr(self, each.name) for each in fields(Details)})
+
+    def leads_on(self, booking: BookingRecord) -> bool:
+        """Whether "this and the following" can be moved from that visit."""
+        return not self.ended and booking.occurrence is not None and booking.occurrence >= self.rule_from
+
+    @property
+    def rule_from(self) -> date:
+        # A change of time zone can put `first_day` a day after the date that the first visit stands for.
+        return self.first_day - timedelta(days=self.agreed_time is not None)
 
 
 @dataclass(frozen=True)

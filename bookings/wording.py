@@ -1,8 +1,10 @@
 """Dates, prices and answers as people read them, in the active language and the business's own conventions."""
 
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import phonenumbers
 from babel import Locale, dates, localedata, numbers
@@ -16,6 +18,9 @@ from .scheduling.catalogue import Catalogue, Question, QuestionType, Service
 from .scheduling.quotes import Line, LineKind
 from .scheduling.recurrence import MonthlyBy, Recurrence, Unit, week_of_month
 from .scheduling.texts import Text, localize
+
+if TYPE_CHECKING:
+    from .records import SeriesRecord
 
 
 def language() -> str:
@@ -169,3 +174,30 @@ def recurrence(rule: Recurrence, first: date) -> str:
         "pattern": pattern,
         "n": rule.count,
     }
+
+
+def series(catalogue: Catalogue, record: "SeriesRecord") -> str:
+    """A stored series as it now stands, such as "every week on Friday from Friday 12 March, 5 visits in all"."""
+    parts: dict[str, object] = {"pattern": recurrence(replace(record.recurrence, count=None), record.first_day)}
+    earlier = [each for each in record.bookings if each.occurrence and each.occurrence < record.rule_from]
+    if changed := any(each.status != "cancelled" for each in earlier):
+        parts["pattern"] = _("%(pattern)s from %(day)s") % {**parts, "day": day(catalogue, record.first_day)}
+    if record.recurrence.count is None and not record.ended:
+        return str(parts["pattern"])
+    parts |= {"n": record.visits, "all": record.visits + record.awaited}
+    if record.awaited:
+        told = ngettext(
+            "%(pattern)s, %(n)d visit booked of %(all)d", "%(pattern)s, %(n)d visits booked of %(all)d", record.visits
+        )
+    elif changed:
+        told = ngettext("%(pattern)s, %(n)d visit in all", "%(pattern)s, %(n)d visits in all", record.visits)
+    else:
+        told = ngettext("%(pattern)s, %(n)d visit", "%(pattern)s, %(n)d visits", record.visits)
+    return told % parts
+
+
+def rest_of_series() -> str:
+    return _(
+        "Only these first visits are booked for now. "
+        "We book the later ones once our office agrees, or after your first visit, if their times are still free."
+    )

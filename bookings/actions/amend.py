@@ -1,5 +1,7 @@
 """Corrects a booking's notes, answers, address, contact or extras. It keeps its start, its crew and its room."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from typing import Any
@@ -8,14 +10,19 @@ from django.db.models import F
 
 from bookings.actors import Actor
 from bookings.amendments import Amendment, Details
-from bookings.models import Assignment, Booking
+from bookings.contacts import PostalAddress
+from bookings.models import Assignment
 from bookings.orders import NO_OVERRIDE, NO_TERMS, Override, Terms
+from bookings.outbox import batched_events
 from bookings.queries.amendments import checked_amendment, survey_amendment
 from bookings.queries.bookings import find_record, quote_columns
 from bookings.records import BookingRecord
+from bookings.scheduling.travel import Point
 
 from .desk import Desk, locked_calendar
+from .quotas import block_of, charge_moves
 from .receipts import Attempt
+from .rows import update_bookings
 
 
 def amend(
@@ -32,8 +39,7 @@ def amend(
     """`terms` hold the price and length that result. Amending to what the booking already says changes nothing."""
     survey_amendment(business_id, reference, amendment)
     with locked_calendar(business_id, actor) as desk:
-        # A fingerprint leaves out empty fields, and here "" asks to empty one.
-        attempt = Attempt(desk, idempotency_key, "amend", reference, amendment, _emptied(amendment), terms, override)
+        attempt = Attempt(desk, idempotency_key, "amend", reference, amendment, amendment.emptied, terms, override)
         if replayed := attempt.booking():
             return replayed
         before = find_record(desk.catalogue, reference)
@@ -45,43 +51,59 @@ def amend(
         return attempt.keep_booking(save_amendment(desk, before, after, notify=notify, **override.for_audit()))
 
 
-def _emptied(amendment: Amendment) -> list[str]:
-    return [name for name, value in vars(amendment).items() if value == ""]
-
-
 def save_amendment(desk: Desk, before: BookingRecord, after: BookingRecord, **event_data: object) -> BookingRecord:
     """Writes an amendment that has been checked under this lock."""
-    if after == before:
-        return before
-    after = replace(after, sequence=before.sequence + 1, updated_at=desk.now)
-    Booking.objects.filter(pk=after.id).update(
-        **detail_columns(after.details), end_at=after.end, sequence=after.sequence, updated_at=desk.now
+    return before if after == before else save_amendments(desk, [(before, after)], **event_data)[0]
+
+
+def save_amendments(
+    desk: Desk, pairs: Sequence[tuple[BookingRecord, BookingRecord]], **event_data: object
+) -> list[BookingRecord]:
+    catalogue = desk.catalogue
+    if longer := [after for before, after in pairs if after.end > before.end]:
+        blocks = {each.id: block_of(each.visit(catalogue), each.start, each.placement) for each in longer}
+        charge_moves(desk, longer[0].visit(catalogue), blocks)
+    saved = [replace(after, sequence=before.sequence + 1, updated_at=desk.now) for before, after in pairs]
+    update_bookings(
+        {
+            each.id: detail_columns(each.details)
+            | {"end_at": each.end, "sequence": each.sequence, "updated_at": desk.now}
+            for each in saved
+        }
     )
-    if (after.end, after.place) != (before.end, before.place):
-        Assignment.objects.filter(booking_id=after.id).update(
-            end_at=F("start_at") + timedelta(minutes=after.quote.minutes + after.buffer_minutes),
-            lat=after.place and after.place.lat,
-            lon=after.place and after.place.lon,
+    _resize_assignments(after for before, after in pairs if (after.end, after.place) != (before.end, before.place))
+    with batched_events():
+        for (before, _wanted), after in zip(pairs, saved, strict=True):
+            changes = {
+                name: [getattr(before, name), getattr(after, name)]
+                for name in ("end", "price")
+                if getattr(before, name) != getattr(after, name)
+            }
+            desk.emit(
+                "booking.amended",
+                after.id,
+                reference=after.reference,
+                sequence=after.sequence,
+                customer_id=after.contact.customer_id,
+                fields=before.details.differences(after.details),
+                changes=changes,
+                **event_data,
+            )
+    return saved
+
+
+def _resize_assignments(records: Iterable[BookingRecord]) -> None:
+    alike: defaultdict[tuple[int, Point | None], list[int]] = defaultdict(list)
+    for record in records:
+        alike[record.quote.minutes + record.buffer_minutes, record.place].append(record.id)
+    for (minutes, place), ids in alike.items():
+        Assignment.objects.filter(booking_id__in=ids).update(
+            end_at=F("start_at") + timedelta(minutes=minutes), lat=place and place.lat, lon=place and place.lon
         )
-    desk.emit(
-        "booking.amended",
-        after.id,
-        reference=after.reference,
-        sequence=after.sequence,
-        customer_id=after.contact.customer_id,
-        fields=before.details.differences(after.details),
-        changes={
-            name: [getattr(before, name), getattr(after, name)]
-            for name in ("end", "price")
-            if getattr(before, name) != getattr(after, name)
-        },
-        **event_data,
-    )
-    return after
 
 
 def detail_columns(details: Details) -> dict[str, Any]:
-    address, place, contact = details.address, details.place, details.contact
+    address, place, contact = details.address or PostalAddress("", ""), details.place, details.contact
     return {
         "notes": details.notes,
         "answers": details.answers,
@@ -89,7 +111,9 @@ def detail_columns(details: Details) -> dict[str, Any]:
         "contact_phone": contact.phone,
         "contact_email": contact.email,
         "language": contact.language,
-        **({"address_line": address.line, "postcode": address.postcode, "city": address.city} if address else {}),
+        "address_line": address.line,
+        "postcode": address.postcode,
+        "city": address.city,
         "lat": place and place.lat,
         "lon": place and place.lon,
         **quote_columns(details.quote),

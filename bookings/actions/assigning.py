@@ -16,6 +16,7 @@ from bookings.scheduling.catalogue import Catalogue
 from bookings.scheduling.ranking import place
 from bookings.scheduling.refusals import Refused, Rule
 from bookings.scheduling.slots import Search
+from bookings.scheduling.travel import UNKNOWN_PLACE
 
 from .desk import Desk
 
@@ -40,7 +41,9 @@ def assignments_for(
     if placement.room:
         resources.append({"room_id": catalogue.room_by_key[placement.room].id})
     end = start + timedelta(seconds=visit.blocked_seconds)
-    point = visit.place._asdict() if visit.place else {}
+    # A hold taken before the postcode is known is not zero minutes from its neighbours.
+    where = visit.place or (UNKNOWN_PLACE if visit.service.at_customer and "hold" in owner else None)
+    point = where._asdict() if where else {}
     return [Assignment(start_at=start, end_at=end, **resource, **point, **owner) for resource in resources]
 
 

@@ -1,8 +1,12 @@
+from collections.abc import Sequence
 from dataclasses import replace
+
+from django.db.models import F
 
 from bookings.actors import Actor
 from bookings.models import Assignment, Booking
 from bookings.orders import NO_TERMS, Terms
+from bookings.outbox import batched_events
 from bookings.queries.bookings import find_record
 from bookings.records import BookingRecord
 
@@ -30,26 +34,37 @@ def cancel(
             record.check_cancellable(actor, desk.now)
             terms.check_business(desk.catalogue)
             terms.check_booking(sequence=record.sequence, late=record.cancels_late(desk.catalogue, actor, desk.now))
-            record = save_cancellation(desk, record, notify=notify)
+            (record,) = save_cancellations(desk, [record], notify=notify)
         return attempt.keep_booking(record)
 
 
-def save_cancellation(desk: Desk, before: BookingRecord, **event_data: object) -> BookingRecord:
-    late = before.cancels_late(desk.catalogue, desk.actor, desk.now)
-    after = replace(
-        before, status=Booking.Status.CANCELLED.value, late=late, sequence=before.sequence + 1, updated_at=desk.now
-    )
-    Booking.objects.filter(pk=after.id).update(
-        status=after.status, late=late, sequence=after.sequence, cancelled_at=desk.now, updated_at=desk.now
-    )
-    Assignment.objects.filter(booking_id=after.id).update(live=False)
-    desk.emit(
-        "booking.cancelled",
-        after.id,
-        reference=after.reference,
-        sequence=after.sequence,
-        customer_id=after.contact.customer_id,
-        late=late,
-        **event_data,
-    )
-    return after
+def save_cancellations(desk: Desk, records: Sequence[BookingRecord], **event_data: object) -> list[BookingRecord]:
+    """As few statements for many bookings as for one."""
+    status = Booking.Status.CANCELLED.value
+    cancelled = [
+        replace(
+            each,
+            status=status,
+            late=each.cancels_late(desk.catalogue, desk.actor, desk.now),
+            sequence=each.sequence + 1,
+            updated_at=desk.now,
+        )
+        for each in records
+    ]
+    for late in {each.late for each in cancelled}:
+        Booking.objects.filter(pk__in=[each.id for each in cancelled if each.late == late]).update(
+            status=status, late=late, sequence=F("sequence") + 1, cancelled_at=desk.now, updated_at=desk.now
+        )
+    Assignment.objects.filter(booking_id__in=[each.id for each in cancelled]).update(live=False)
+    with batched_events():
+        for each in cancelled:
+            desk.emit(
+                "booking.cancelled",
+                each.id,
+                reference=each.reference,
+                sequence=each.sequence,
+                customer_id=each.contact.customer_id,
+                late=each.late,
+                **event_data,
+            )
+    return cancelled

@@ -16,6 +16,7 @@ from bookings.scheduling.refusals import WAIVABLE
 from .assigning import assignments_for
 from .desk import Desk, locked_calendar
 from .reschedule import place_again
+from .series_extension import note_completion
 
 # Progress on next week's visit is a slip of the finger, and "on the way" would message the customer.
 EARLIEST_PROGRESS = timedelta(hours=24)
@@ -51,6 +52,8 @@ def record_progress(*, business_id: int, actor: Actor, reference: str, step: Ste
             sequence=before.sequence,
             customer_id=before.contact.customer_id,
         )
+        if step is Step.COMPLETED and before.series:
+            note_completion(desk, before.series)
         return replace(after, updated_at=desk.now)
 
 

@@ -1,19 +1,22 @@
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
+from typing import Any
 
 from bookings.actors import Actor
+from bookings.errors import TermsChanged
 from bookings.models import Assignment, Booking
 from bookings.orders import NO_OVERRIDE, NO_TERMS, Move, Override, Terms, check_technician, clean_instant
 from bookings.queries.availability import survey
 from bookings.queries.bookings import find_record, quote_columns
-from bookings.queries.repairs import KEPT_WITH_THE_TIME
+from bookings.queries.moves import changes_nothing, rules_kept_from
 from bookings.records import BookingRecord
 from bookings.scheduling.calendar import Placement
 from bookings.scheduling.refusals import Rule
 
 from .assigning import assignments_for, find_placement, take_own_hold
 from .desk import Desk, locked_calendar
+from .quotas import block_of, charge_moves
 from .receipts import Attempt
 
 
@@ -28,7 +31,11 @@ def reschedule(
     idempotency_key: str = "",
     notify: bool = True,
 ) -> BookingRecord:
-    """Moves a booking. It keeps its reference and price, and its crew and room where they are free."""
+    """Moves a booking. It keeps its reference and price, and its crew and room where they are free.
+
+    At its own time, a visit that cannot happen as planned goes to someone who can take it, or the move is refused.
+    A move that changes nothing returns the booking with the same `sequence`.
+    """
     start = clean_instant(start)
     survey(business_id, move, start.date(), start.date())
     with locked_calendar(business_id, actor) as desk:
@@ -42,11 +49,7 @@ def reschedule(
 
         wanted = replace(before, start=start, quote=override.applied_to(before.quote))
         # A retry of a move that went through succeeds, even if the new time is now within the cut-off.
-        if (
-            wanted == before
-            and move.technician in ("", before.technician)
-            and before.status == Booking.Status.CONFIRMED
-        ):
+        if changes_nothing(before, wanted, move):
             return attempt.keep_booking(before)
         before.check_movable(desk.catalogue, actor, desk.now)
         terms.check_business(desk.catalogue)
@@ -54,12 +57,15 @@ def reschedule(
 
         take_own_hold(desk)
         waived = override.rules | rules_kept_from(before, start)
-        placement = place_again(desk, wanted, move.technician, waived)
+        keep = Placement(terms.crew, before.room) if terms.crew else None
+        placement = place_again(desk, wanted, move.technician, waived, keep=keep)
+        if terms.crew not in (None, placement.crew):
+            raise TermsChanged
+        if (wanted, placement) == (before, before.placement):
+            return attempt.keep_booking(before)
+        visit = wanted.visit(desk.catalogue)
+        charge_moves(desk, visit, {before.id: block_of(visit, start, placement)})
         return attempt.keep_booking(save_move(desk, before, wanted, placement, notify=notify, **override.for_audit()))
-
-
-def rules_kept_from(before: BookingRecord, start: datetime) -> frozenset[Rule]:
-    return KEPT_WITH_THE_TIME if start == before.start else frozenset()
 
 
 def place_again(
@@ -76,25 +82,36 @@ def save_move(
     desk: Desk, before: BookingRecord, wanted: BookingRecord, placement: Placement, **event_data: object
 ) -> BookingRecord:
     """Writes a move whose placement has been checked under this lock."""
-    catalogue = desk.catalogue
+    after = moved(desk, before, wanted, placement)
+    Booking.objects.filter(pk=after.id).update(**move_columns(desk, after))
+    Assignment.objects.filter(booking_id=after.id).delete()
+    visit = after.visit(desk.catalogue)
+    Assignment.objects.bulk_create(assignments_for(desk.catalogue, visit, after.start, placement, booking_id=after.id))
+    announce_move(desk, before, after, **event_data)
+    return after
+
+
+def moved(desk: Desk, before: BookingRecord, wanted: BookingRecord, placement: Placement) -> BookingRecord:
     after = replace(wanted, crew=placement.crew, room=placement.room, sequence=before.sequence + 1, updated_at=desk.now)
     if after.start != before.start or after.crew != before.crew:
-        after = replace(after, on_the_way_at=None, started_at=None)
-    Booking.objects.filter(pk=after.id).update(
-        start_at=after.start,
-        end_at=after.end,
-        technician_id=catalogue.technician_by_key[after.technician].id,
-        occurrence=after.occurrence,
-        on_the_way_at=after.on_the_way_at,
-        started_at=after.started_at,
-        sequence=after.sequence,
-        updated_at=desk.now,
+        return replace(after, on_the_way_at=None, started_at=None)
+    return after
+
+
+def move_columns(desk: Desk, after: BookingRecord) -> dict[str, Any]:
+    return {
+        "start_at": after.start,
+        "end_at": after.end,
+        "technician_id": desk.catalogue.technician_by_key[after.technician].id,
+        "on_the_way_at": after.on_the_way_at,
+        "started_at": after.started_at,
+        "sequence": after.sequence,
+        "updated_at": desk.now,
         **quote_columns(after.quote),
-    )
-    Assignment.objects.filter(booking_id=after.id).delete()
-    Assignment.objects.bulk_create(
-        assignments_for(catalogue, after.visit(catalogue), after.start, placement, booking_id=after.id)
-    )
+    }
+
+
+def announce_move(desk: Desk, before: BookingRecord, after: BookingRecord, **event_data: object) -> None:
     changes = {
         name: [getattr(before, name), getattr(after, name)]
         for name in ("start", "end", "crew", "room", "price")
@@ -109,4 +126,3 @@ def save_move(
         changes=changes,
         **event_data,
     )
-    return after

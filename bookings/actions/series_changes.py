@@ -1,63 +1,76 @@
-"""Changes "this visit and the following". One visit alone goes through `reschedule` or `cancel`."""
+"""Moves or cancels "this visit and the following". One visit alone goes through `reschedule` or `cancel`."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 from datetime import date, datetime
-from itertools import takewhile
-
-from django.utils.translation import gettext as _
 
 from bookings.actors import Actor
-from bookings.errors import Invalid, NotBookable, NotFound
-from bookings.models import Assignment, Booking, Series
-from bookings.orders import NO_OVERRIDE, NO_TERMS, Move, Override, Terms, check_technician, clean_instant
-from bookings.queries.availability import survey
-from bookings.queries.bookings import find_record, quote_columns, records
-from bookings.queries.calendar import Viewpoint
-from bookings.queries.series import (
-    LONGEST_SERIES,
-    Planner,
-    Schedule,
-    booked_ahead_until,
-    find_series,
-    refuse_clashes,
-    series_record,
+from bookings.errors import SeriesClash, TermsChanged
+from bookings.models import Booking, Series, SeriesGap
+from bookings.orders import NO_OVERRIDE, NO_TERMS, Move, Override, Terms, clean_instant
+from bookings.queries.bookings import quote_columns, records
+from bookings.queries.catalogue import catalogue_of
+from bookings.queries.series import agreed_visit, find_series, refuse_clashes, series_record
+from bookings.queries.series_moves import (
+    MovePlan,
+    Mover,
+    SeriesMove,
+    pivot_among,
+    preview_following,
+    survey_following,
 )
 from bookings.records import BookingRecord, SeriesRecord
-from bookings.scheduling.recurrence import Recurrence
-from bookings.scheduling.refusals import Rule
-from bookings.scheduling.series import Occurrence
+from bookings.scheduling.hours import ONE_DAY
+from bookings.scheduling.shifting import dates_until
 
-from .cancel import save_cancellation
+from .cancel import save_cancellations
 from .desk import Desk, locked_calendar
+from .quotas import TooManyBookings, block_of, charge_moves, visits_allowed_now
 from .receipts import Attempt
-from .reschedule import rules_kept_from, save_move
-from .series import announce, rule_columns, save_occurrences
+from .rows import update_bookings
+from .series import rule_columns
+from .series_visits import announce, save_moves, save_occurrences
 
 
 def cancel_following(
     *, business_id: int, actor: Actor, series: str, reference: str = "", terms: Terms = NO_TERMS, notify: bool = True
 ) -> SeriesRecord:
-    """Ends the series. Cancels the visit `reference` and the later ones, or without it all that are to come."""
+    """Ends the series. Cancels the visit `reference` and the later ones, or without it all that are to come.
+
+    `terms` are that visit's, or without it the series'.
+    """
     with locked_calendar(business_id, actor) as desk:
-        row = find_series(series)
-        visits = Booking.objects.filter(series=row, status=Booking.Status.CONFIRMED).order_by("occurrence")
+        row, from_day = find_series(series), date.min
+        visits = records(desk.catalogue, Booking.objects.filter(series=row).order_by("occurrence"))
+        following = [each for each in visits if each.status == Booking.Status.CONFIRMED]
         if reference:
-            visits = visits.filter(occurrence__gte=_pivot(desk, row, reference)[1])
+            pivot, from_day = pivot_among(visits, reference)
+            following = [each for each in following if each.occurrence and each.occurrence >= from_day]
+            if pivot in following:
+                pivot.check_cancellable(actor, desk.now)
+                terms.check_booking(sequence=pivot.sequence, late=pivot.cancels_late(desk.catalogue, actor, desk.now))
         else:
-            visits = visits.filter(start_at__gt=desk.now, started_at=None)
-        following = records(desk.catalogue, visits)
+            following = [each for each in following if each.start > desk.now and not each.started_at]
+            if following:
+                terms.check_booking(sequence=row.sequence)
         for record in following:
             record.check_cancellable(actor, desk.now)
+        if following:
             terms.check_business(desk.catalogue)
-            if record.reference == reference:
-                terms.check_booking(sequence=record.sequence, late=record.cancels_late(desk.catalogue, actor, desk.now))
-            save_cancellation(desk, record, notify=False, series_id=row.pk)
-        if following or not row.ended_at:
-            row.gaps.filter(settled=False).update(settled=True)
-            row.ended_at, row.sequence = row.ended_at or desk.now, row.sequence + 1
-            row.save(update_fields=["ended_at", "sequence", "updated_at"])
-            announce(desk, "series.cancelled", row, booking_ids=[record.id for record in following], notify=notify)
+        end_series(desk, row, following, from_day=from_day, notify=notify)
         return series_record(desk.catalogue, row)
+
+
+def end_series(
+    desk: Desk, row: Series, visits: Sequence[BookingRecord], *, from_day: date = date.min, notify: bool = True
+) -> None:
+    """Cancels those of its visits, and adds no more. Ending twice changes nothing."""
+    if not visits and row.ended_at:
+        return
+    save_cancellations(desk, visits, notify=False, series_id=row.pk)
+    row.gaps.filter(settled=False, day__gte=from_day).update(settled=True)
+    row.ended_at, row.awaiting, row.sequence = row.ended_at or desk.now, False, row.sequence + 1
+    row.save(update_fields=["ended_at", "awaiting", "sequence", "updated_at"])
+    announce(desk, "series.cancelled", row, booking_ids=[record.id for record in visits], notify=notify)
 
 
 def move_following(
@@ -73,103 +86,86 @@ def move_following(
     idempotency_key: str = "",
     notify: bool = True,
 ) -> SeriesRecord:
-    """Moves a visit to `start` and the later ones in step. They keep their references, and skipped ones stay skipped.
+    """Does what `preview_following` shows. Visits keep their references, and skipped ones stay skipped.
 
     All or nothing: raises `SeriesClash` until `exceptions` moves or skips each new date that clashes.
+    A move that changes nothing returns the series with the same `sequence`.
     """
-    start = clean_instant(start)
-    survey(business_id, move, start.date(), start.date() + LONGEST_SERIES)
-    with locked_calendar(business_id, actor) as desk:
-        catalogue, row = desk.catalogue, find_series(series)
-        attempt = Attempt(desk, idempotency_key, "following", move, start, sorted((exceptions or {}).items()), override)
-        if attempt.receipt and attempt.receipt.reference == series:
+    asked = SeriesMove(series, move, clean_instant(start), exceptions or {}, override)
+    survey_following(business_id, asked)
+    try:
+        with locked_calendar(business_id, actor) as desk:
+            catalogue, row = desk.catalogue, find_series(series)
+            request = (move, asked.start, sorted(asked.exceptions.items()), override)
+            attempt = Attempt(desk, idempotency_key, "following", *request)
+            if attempt.receipt and attempt.receipt.reference == series:
+                return series_record(catalogue, row)
+            attempt.refuse_reuse()
+            mover = Mover(catalogue, row, asked, actor, desk.now)
+            plan = mover.plan(alternatives=False)
+            if plan.changes:
+                terms.check_business(catalogue)
+                terms.check_booking(sequence=mover.pivot.sequence)
+                refuse_clashes(catalogue, plan.dates)
+                if terms.dates not in ("", plan.digest):
+                    raise TermsChanged
+                _weigh(desk, row, plan)
+                _save(desk, row, plan, asked.start)
+                announce(desk, "series.moved", row, from_day=plan.dates[0].day, notify=notify, **override.for_audit())
+            attempt.keep("series", series)
             return series_record(catalogue, row)
-        attempt.refuse_reuse()
-        pivot, from_day = _pivot(desk, row, move.reference)
-        override.check(actor)
-        check_technician(catalogue, move.technician)
-        pivot.check_movable(catalogue, actor, desk.now)
-        terms.check_business(catalogue)
-        terms.check_booking(sequence=pivot.sequence)
-        _check_continues(row, from_day, catalogue.local_date(start))
-
-        old_days = [
-            day for day in takewhile(row.booked_until.__ge__, row.recurrence.dates(row.first_day)) if day >= from_day
-        ]
-        recurrence = _shifted(row, from_day, catalogue.local_date(start), remaining=len(old_days))
-        new_days = dict(zip(old_days, recurrence.dates(catalogue.local_date(start)), strict=False))
-        visits = records(
-            catalogue, Booking.objects.filter(series=row, occurrence__gte=from_day, status=Booking.Status.CONFIRMED)
-        )
-        moving = {new_days[visit.occurrence]: visit for visit in visits if visit.occurrence in new_days}
-        unbooked = {
-            new_days[day] for day in row.gaps.filter(settled=False, day__in=old_days).values_list("day", flat=True)
-        }
-        skipped = {day: None for day in new_days.values() if day not in moving and day not in unbooked}
-
-        schedule = Schedule(start, recurrence, skipped | (exceptions or {}))
-        starts = schedule.starts(catalogue, max(booked_ahead_until(catalogue, desk.now), *new_days.values()))
-        quote = override.applied_to(pivot.quote)
-        visit = pivot.visit(catalogue, quote.minutes)
-        waived = override.rules | set(map(Rule, row.waived)) | rules_kept_from(pivot, start)
-        viewpoint = Viewpoint(desk.now, ignored_bookings=[record.id for record in moving.values()])
-        planned = Planner(catalogue, visit, viewpoint, move.technician, waived).begin(starts, pivot.placement)
-        refuse_clashes(catalogue, planned)
-
-        columns = rule_columns(catalogue, schedule, planned) | quote_columns(quote)
-        required = bool(move.technician) or (row.technician_required and columns["technician_id"] == row.technician_id)
-        waived_for_good = sorted({*row.waived, *override.rules})
-        Series.objects.filter(pk=row.pk).update(
-            **columns,
-            technician_required=required,
-            waived=waived_for_good,
-            sequence=row.sequence + 1,
-            updated_at=desk.now,
-        )
-        row.refresh_from_db()
-        row.gaps.filter(day__gte=min(from_day, planned[0].day)).delete()
-        _save_moves(desk, row, moving, planned, override)
-        save_occurrences(desk, row, visit, [occurrence for occurrence in planned if occurrence.day not in moving])
-        announce(desk, "series.moved", row, from_day=planned[0].day, notify=notify, **override.for_audit())
-        attempt.keep("series", series)
-        return series_record(catalogue, row)
+    except SeriesClash:
+        refuse_clashes(catalogue_of(business_id), preview_following(business_id, asked, actor=actor).dates)
+        raise
 
 
-def _pivot(desk: Desk, series: Series, reference: str) -> tuple[BookingRecord, date]:
-    record = find_record(desk.catalogue, reference)
-    if record.series != series.reference or record.occurrence is None:
-        raise NotFound
-    return record, record.occurrence
+def _weigh(desk: Desk, row: Series, plan: MovePlan) -> None:
+    catalogue, visit = desk.catalogue, agreed_visit(desk.catalogue, row)
+    moved = [after for each in plan.dates if each.changes and (after := each.after)]
+    charge_moves(desk, visit, {each.id: block_of(each.visit(catalogue), each.start, each.placement) for each in moved})
+    added = [each for each in plan.dates if each.placement and not each.before]
+    if added and visits_allowed_now(desk, visit, added) < len(added):
+        raise TooManyBookings
 
 
-def _check_continues(series: Series, from_day: date, new_day: date) -> None:
-    if series.ended_at:
-        raise NotBookable(_("This series has ended. Move its remaining visits one by one."), reason="ended")
-    if from_day < series.first_day:
-        message = _("The series changes after this visit. Move this one alone, or start from a later one.")
-        raise NotBookable(message, reason="changed_later")
-    if Booking.objects.filter(series=series, occurrence__lt=from_day, occurrence__gte=new_day).exists():
-        raise Invalid({"start": _("The new date must come after the previous visit's.")})
+def _save(desk: Desk, row: Series, plan: MovePlan, start: datetime) -> None:
+    catalogue, days = desk.catalogue, plan.shift.days
+    changed = [each for each in plan.dates if each.changes]
+    settled = _shift_gaps(row, plan) | {each.day for each in plan.dates}
+    dates = dates_until(plan.shift.recurrence, plan.shift.first_day, max(days.values()))
+    due = [day for day in dates if day >= min(days.values()) and day not in settled]
+    columns = {
+        **rule_columns(catalogue, plan.shift.recurrence, plan.shift.first_day, start),
+        **quote_columns(plan.quote),
+        "technician_id": catalogue.technician_by_key[plan.technician].id,
+        "technician_required": plan.required,
+        "waived": sorted(plan.waived),
+        "booked_until": due[0] - ONE_DAY if due else dates[-1],
+        "other_starts": {},
+    }
+    Series.objects.filter(pk=row.pk).update(**columns, sequence=row.sequence + 1, updated_at=desk.now)
+    row.refresh_from_db()
+
+    shifted = {each.id: days[each.occurrence] for each in plan.visits if each.occurrence}
+    update_bookings({pk: {"occurrence": day} for pk, day in shifted.items()})
+    skipped = [each.before for each in changed if each.before and not each.after]
+    save_cancellations(desk, skipped, notify=False, series_id=row.pk)
+    save_moves(desk, row, [(each.before, after) for each in changed if each.before and (after := each.after)])
+    row.source = desk.actor.source
+    save_occurrences(desk, row, [each for each in changed if not each.before])
 
 
-def _shifted(series: Series, old_day: date, new_day: date, *, remaining: int) -> Recurrence:
-    """The same rule with one weekday exchanged: Monday and Thursday can become Tuesday and Thursday."""
-    rule = series.recurrence
-    others = (rule.weekdays | {series.first_day.weekday()}) - {old_day.weekday()} if rule.weekdays else frozenset()
-    return replace(rule, weekdays=others and others | {new_day.weekday()}, count=rule.count and remaining)
-
-
-def _save_moves(
-    desk: Desk, series: Series, moving: dict[date, BookingRecord], planned: list[Occurrence], override: Override
-) -> None:
-    # One visit may be taking the time that the next is leaving.
-    Assignment.objects.filter(booking_id__in=[record.id for record in moving.values()]).update(live=False)
-    for occurrence in planned:
-        if (before := moving.get(occurrence.day)) is None:
+def _shift_gaps(row: Series, plan: MovePlan) -> set[date]:
+    """Each gap follows its date, unless that now gets a visit. Returns the days that have one."""
+    days, dates = plan.shift.days, {each.day: each for each in plan.dates}
+    old = row.gaps.filter(day__gte=min(*days, *days.values()))
+    gaps = [SeriesGap(series=row, day=day, rule=SeriesGap.UNUSED, settled=True) for day in plan.shift.unused]
+    for gap in old:
+        if (day := days.get(gap.day)) is None:
             continue
-        if occurrence.start and occurrence.placement:
-            quote = replace(override.applied_to(before.quote), minutes=series.minutes)
-            wanted = replace(before, start=occurrence.start, occurrence=occurrence.day, quote=quote)
-            save_move(desk, before, wanted, occurrence.placement, notify=False, series_id=series.pk)
-        else:
-            save_cancellation(desk, before, notify=False, series_id=series.pk)
+        if day not in dates:
+            gaps.append(SeriesGap(series=row, day=day, rule=gap.rule, settled=gap.settled))
+        elif dates[day].start is None:
+            gaps.append(SeriesGap(series=row, day=day, settled=True))
+    old.delete()
+    return {gap.day for gap in SeriesGap.objects.bulk_create(gaps)}

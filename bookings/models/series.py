@@ -52,6 +52,9 @@ class Series(Agreement):
 class SeriesGap(TenantModel):
     """A date of a series with no visit: skipped by choice, or found taken and waiting for the office."""
 
+    # In place of a rule, for a date that a move brought into the pattern and that nobody asked for.
+    UNUSED = "unused"
+
     series = models.ForeignKey(Series, models.CASCADE, related_name="gaps", verbose_name=_("recurring booking"))
     day = models.DateField(_("day"))
     rule = models.CharField(max_length=16, blank=True)

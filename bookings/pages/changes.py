@@ -127,7 +127,7 @@ def _move(change: Change, start: datetime) -> HttpResponse:
         if series := change.following:
             move_following(
                 business_id=business_id,
-                actor=CUSTOMER,
+                actor=change.site.actor,
                 series=series.reference,
                 move=change.move,
                 start=start,
@@ -137,7 +137,7 @@ def _move(change: Change, start: datetime) -> HttpResponse:
         else:
             reschedule(
                 business_id=business_id,
-                actor=CUSTOMER,
+                actor=change.site.actor,
                 move=change.move,
                 start=start,
                 terms=draft.terms,
@@ -180,8 +180,10 @@ def cancel_page(site: Site, reference: str, token: str, visit: str = "") -> Http
 def _cancel(change: Change) -> None:
     catalogue, record, terms = change.site.catalogue, change.record, change.draft.terms
     if (series := change.following) is None:
-        cancel(business_id=catalogue.id, actor=CUSTOMER, reference=record.reference, terms=terms)
+        cancel(business_id=catalogue.id, actor=change.site.actor, reference=record.reference, terms=terms)
         return
     if record.status != Booking.Status.CANCELLED:
         terms.check_booking(sequence=record.sequence, late=record.cancels_late(catalogue, CUSTOMER, timezone.now()))
-    cancel_following(business_id=catalogue.id, actor=CUSTOMER, series=series.reference, reference=record.reference)
+    cancel_following(
+        business_id=catalogue.id, actor=change.site.actor, series=series.reference, reference=record.reference
+    )

@@ -18,6 +18,7 @@ from bookings.scheduling.calendar import Calendar
 from bookings.scheduling.catalogue import Catalogue
 from bookings.scheduling.refusals import CONFLICTS, WAIVABLE, Refused, Rule
 from bookings.scheduling.slots import Search, check_start
+from bookings.scheduling.travel import Point
 from bookings.tenancy import scope
 
 from .availability import survey
@@ -49,7 +50,9 @@ def checked_amendment(
     catalogue: Catalogue, before: BookingRecord, amendment: Amendment, actor: Actor, now: datetime, override: Override
 ) -> BookingRecord:
     """Needs a scope."""
-    after = amended_record(catalogue, before, amendment, actor, now, override)
+    after = amended_record(
+        catalogue, before, amendment, actor, now, override, geocoded=geo.known_point(amendment.address)
+    )
     if needs_room(before, after, now):
         day = catalogue.local_date(after.start)
         viewpoint = Viewpoint(now, actor.visitor, [before.id])
@@ -60,10 +63,17 @@ def checked_amendment(
 
 
 def amended_record(
-    catalogue: Catalogue, before: BookingRecord, amendment: Amendment, actor: Actor, now: datetime, override: Override
+    catalogue: Catalogue,
+    before: BookingRecord,
+    amendment: Amendment,
+    actor: Actor,
+    now: datetime,
+    override: Override,
+    *,
+    geocoded: Point | None,
 ) -> BookingRecord:
     """Every check but the calendar's."""
-    service, geocoded = catalogue.service_by_key[before.service], geo.known_point(amendment.address)
+    service = catalogue.service_by_key[before.service]
     details = amended(catalogue, service, before.details, amendment, actor, geocoded=geocoded, override=override)
     if changed := before.details.differences(details):
         before.check_amendable(catalogue, actor, now, work=bool({"answers", "address"} & set(changed)))

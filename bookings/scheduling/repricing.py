@@ -31,13 +31,13 @@ def repriced(catalogue: Catalogue, service: Service, agreed: Quote, before: Job,
     What staff had added to or taken off the price, or the length, stays added or taken off.
     """
     minutes = max(5, agreed.minutes + duration(service, after.answers) - duration(service, before.answers))
-    discount = _figure(agreed, LineKind.DISCOUNT)
+    discount = next((line.figure for line in _of_kind(agreed.lines, LineKind.DISCOUNT) if line.figure), Decimal(0))
     old, new = (untaxed_lines(catalogue, service, job.answers, job.place, discount) for job in (before, after))
     work_changes, travel_changes = (_charged(old, *part) != _charged(new, *part) for part in (_WORK, [LineKind.TRAVEL]))
     if not (work_changes or travel_changes) and list(before.extras) == list(after.extras):
         return replace(agreed, minutes=minutes)
 
-    tax_percent = _figure(agreed, LineKind.TAX)
+    tax_percent = agreed.tax_percent
     standing = _standing_lines(agreed, old, tax_percent)
     standard = totalled([*standing, *before.extras], tax_percent, agreed.currency, minutes)
     by_staff = agreed.price - standard.price if _of_kind(agreed.lines, LineKind.ADJUSTMENT) else 0
@@ -75,7 +75,3 @@ def _of_kind(lines: Iterable[Line], *kinds: LineKind) -> list[Line]:
 
 def _charged(lines: Iterable[Line], *kinds: LineKind) -> list[Line]:
     return [line for line in _of_kind(lines, *kinds) if line.amount]
-
-
-def _figure(quote: Quote, kind: LineKind) -> Decimal:
-    return next((line.figure for line in _of_kind(quote.lines, kind) if line.figure), Decimal(0))

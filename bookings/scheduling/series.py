@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
-from .calendar import Placement
+from .calendar import Placement, Visit
 from .hours import days_between, epoch
 from .ranking import best_slots, place
 from .refusals import Refused, Rule
@@ -28,28 +28,59 @@ class Occurrence:
     alternative: datetime | None = None
 
 
+@dataclass(frozen=True)
+class OwnTerms:
+    """What one date does not share with the others: its length and place, its crew, and the rules that it is spared."""
+
+    visit: Visit
+    keep: Placement
+    technician: str
+    waived: frozenset[Rule]
+
+
 def plan_series(
-    search: Search, starts: Mapping[date, datetime | None], *, keep: Placement | None = None
+    search: Search,
+    starts: Mapping[date, datetime | None],
+    *,
+    keep: Placement | None = None,
+    own: Mapping[date, OwnTerms] | None = None,
+    alternatives: bool = True,
 ) -> list[Occurrence]:
     """Keeps the same crew on as many dates as it can: the one in `keep`, or else whoever is free most often."""
     keep = keep or _steadiest_crew(search, [start for start in starts.values() if start])
+    calendar, seen = search.calendar, dict.fromkeys(keep.crew)
+
+    def asking(day: date) -> tuple[Search, Placement]:
+        terms = own.get(day) if own else None
+        if terms is None:
+            return replace(search, calendar=calendar), replace(keep, crew=tuple(seen))
+        waived = {*search.waived, *terms.waived}
+        asked = replace(search, calendar=calendar, visit=terms.visit, technician=terms.technician, waived=waived)
+        return asked, replace(terms.keep, crew=(*terms.keep.crew, *seen))
+
     planned = []
     for day, start in starts.items():
         occurrence = Occurrence(day, start)
         if start:
+            asked, favoured = asking(day)
             try:
-                placement = place(search, start, keep=keep)
+                placement = place(asked, start, keep=favoured)
             except Refused as refused:
                 occurrence = replace(occurrence, clash=refused.rule)
             else:
-                occurrence, search = replace(occurrence, placement=placement), taking(search, start, placement)
+                occurrence = replace(occurrence, placement=placement)
+                calendar = calendar.with_visit(epoch(start), asked.visit, placement)
+                # Whoever has stood in once does so again.
+                seen |= dict.fromkeys(placement.crew)
         planned.append(occurrence)
 
     # A second pass, so that an alternative collides neither with a later visit nor with another alternative.
     for index, occurrence in enumerate(planned):
-        if occurrence.clash and occurrence.start and (other := nearest_start(search, occurrence.start, occurrence.day)):
-            planned[index] = replace(occurrence, alternative=other)
-            search = taking(search, other, place(search, other, keep=keep))
+        if alternatives and occurrence.clash and occurrence.start:
+            asked, favoured = asking(occurrence.day)
+            if other := nearest_start(asked, occurrence.start, occurrence.day):
+                planned[index] = replace(occurrence, alternative=other)
+                calendar = calendar.with_visit(epoch(other), asked.visit, place(asked, other, keep=favoured))
     return planned
 
 
@@ -61,10 +92,6 @@ def nearest_start(search: Search, start: datetime, day: date) -> datetime | None
             for slot in best_slots(search, Wish(first_day=other_day, last_day=other_day, around=around), count=1):
                 return slot.start
     return None
-
-
-def taking(search: Search, start: datetime, placement: Placement) -> Search:
-    return replace(search, calendar=search.calendar.with_visit(epoch(start), search.visit, placement))
 
 
 def _steadiest_crew(search: Search, starts: list[datetime]) -> Placement:
