@@ -11,6 +11,8 @@ from bookings.models import Membership, Technician
 from bookings.outbox import emit
 from bookings.tenancy import current_business_id, scope
 
+from .leaving import end_reach
+
 Role = Membership.Role
 
 
@@ -40,21 +42,26 @@ def add_member(*, business_id: int, actor: Actor, user: User, post: Post) -> Non
             emit("member.added", member.pk, actor, user_id=user.pk, **vars(post))
 
 
-def change_member(*, business_id: int, actor: Actor, member_id: int, post: Post) -> None:
+def change_member(*, business_id: int, actor: Actor, member_id: int, post: Post) -> list[str]:
+    """Returns what has ended with the old post, in sentences."""
     with scope(business_id):
         member = _locked(member_id, stays_owner=post.role == Role.OWNER)
         post.check()
         if fields := [name for name, value in vars(post).items() if getattr(member, name) != value]:
             Membership.objects.filter(pk=member.pk).update(**vars(post))
             emit("member.changed", member.pk, actor, user_id=member.user_id, fields=fields, **vars(post))
+            return end_reach(member, Membership(**vars(post)), actor)
+    return []
 
 
-def remove_member(*, business_id: int, actor: Actor, member_id: int) -> None:
-    """Their personal API tokens go with them."""
+def remove_member(*, business_id: int, actor: Actor, member_id: int) -> list[str]:
+    """Their personal API tokens go with them. Returns what else has ended, in sentences."""
     with scope(business_id):
         member = _locked(member_id, stays_owner=False)
+        notices = end_reach(member, None, actor)
         emit("member.removed", member.pk, actor, user_id=member.user_id)
         member.delete()
+    return notices
 
 
 def _locked(member_id: int, *, stays_owner: bool) -> Membership:

@@ -68,6 +68,8 @@ def refresh(*, business_id: int, actor: Actor, calendar_id: int) -> str:
     actor.require_staff()
     with scope(business_id):
         calendar, started = stored(calendar_id), timezone.now()
+        if calendar.failure == OutsideCalendar.LEFT:
+            return explain(calendar.failure, "")
         _plan_next(calendar)
         if calendar.technician.archived:
             return ""

@@ -19,6 +19,7 @@ READING_SECONDS = 20
 FETCHING_SECONDS = 10
 
 EXPLANATIONS = {
+    "member_left": _("The member who connected it has been removed. Connect it again, or disconnect it."),
     **outbound.EXPLANATIONS,
     "status": _("The server refused, with status %(detail)s. The link may have been revoked."),
     "too_large": _("This calendar is larger than %(detail)s MB."),

@@ -26,6 +26,9 @@ class Feed(TenantModel):
 class OutsideCalendar(TenantModel):
     """Fetched from `url` on `host`, or else uploaded. `outline` is an uploaded file's times, without its titles."""
 
+    # The failure of an address that is no longer fetched, since the member who gave it has been removed.
+    LEFT = "member_left"
+
     technician = models.ForeignKey(Technician, models.CASCADE, related_name="+")
     name = models.CharField(max_length=100)
     url = EncryptedText()

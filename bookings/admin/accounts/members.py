@@ -4,7 +4,6 @@ from functools import cached_property
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.contrib import messages
 from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
@@ -18,6 +17,7 @@ from bookings import wording
 from bookings.accounts import invitations, second_factor
 from bookings.accounts.members import Post, change_member, remove_member
 from bookings.admin.frame import OWNERS, FormPage, Menu, OfficeRequest, Page, Role, Section, site
+from bookings.messaging.folder import has_mail_server
 from bookings.models import Language, Membership
 from bookings.models.accounts import Invitation, SecondFactor
 from bookings.scheduling.catalogue import Catalogue
@@ -39,7 +39,7 @@ class Members(Page):
             members=members.annotate(protected=protected).order_by("id"),
             invitations=Invitation.objects.order_by("id"),
             required=second_factor.is_required(self.catalogue.id),
-            no_mail_server=settings.EMAIL_BACKEND.endswith(".FolderBackend"),
+            no_mail_server=not has_mail_server(),
             now=timezone.now(),
         )
 
@@ -108,7 +108,10 @@ class Invite(PostPage):
     def perform(self, form: InviteForm) -> HttpResponse:
         given = form.cleaned_data
         invitations.invite(**self.acting, email=given["email"], post=form.chosen, language=given["language"])
-        messages.success(self.request, _("The invitation is on its way."))
+        if has_mail_server():
+            messages.success(self.request, _("The invitation is on its way."))
+        else:
+            messages.warning(self.request, _("The invitation cannot be e-mailed. Ask the operator to pass it on."))
         return redirect("admin:members")
 
 
@@ -132,11 +135,13 @@ class Member(PostPage):
 
     def perform(self, form: PostForm) -> HttpResponse:
         if "remove" in self.request.POST:
-            remove_member(**self.acting, member_id=self.member.pk)
+            ended = remove_member(**self.acting, member_id=self.member.pk)
             messages.success(self.request, _("%(member)s is no longer a member.") % {"member": self.member})
         else:
-            change_member(**self.acting, member_id=self.member.pk, post=form.chosen)
+            ended = change_member(**self.acting, member_id=self.member.pk, post=form.chosen)
             messages.success(self.request, _("The change is saved, and applies at once."))
+        for notice in ended:
+            messages.warning(self.request, notice)
         return redirect("admin:index" if self.member == self.request.member else "admin:members")
 
 

@@ -13,6 +13,7 @@ from bookings import wording
 from bookings.accounts import passwords
 from bookings.admin.frame import Menu, Section, site
 from bookings.limits.proxies import network_of
+from bookings.messaging.folder import has_mail_server
 
 from .forms import NewPasswordForm, OutsidePage, PersonalPage, current_password_field
 
@@ -56,6 +57,9 @@ class Forgotten(OutsidePage):
     def perform(self, form: ForgottenForm) -> HttpResponse:
         email = form.cleaned_data["email"]
         passwords.request_reset(email=email, network=network_of(self.request), language=wording.language())
+        if not has_mail_server():
+            text = _("If this address has an account, the operator will find its link in the mail folder.")
+            return self.notice(_("No e-mail can be sent"), text)
         text = _("If this address has an account, a link to choose a new password is on its way to it.")
         return self.notice(_("Check your e-mail"), text)
 

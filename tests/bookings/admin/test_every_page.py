@@ -193,7 +193,7 @@ def test_a_stranger_is_sent_to_sign_in_from_every_page_that_is_not_declared_publ
             assert response.url.startswith("/admin/login/"), url
 
 
-@pytest.mark.parametrize("role", ["office", "technician"])
+@pytest.mark.parametrize("role", ["manager", "office", "technician"])
 def test_a_role_opens_only_the_pages_that_name_it(ours, role):
     client, before = office_client(ours.business, role, technician="idle"), ours.rows()
     refused = set()
@@ -208,7 +208,8 @@ def test_a_role_opens_only_the_pages_that_name_it(ours, role):
             assert "Customer1" not in body(response), f"{url} shows a customer whom this technician never serves"
 
     assert refused >= OWNERS_ONLY
-    assert ({"book", "booking", "customer", "bookings_service_change"} <= refused) == (role == "technician")
+    assert ({"book", "booking", "customer"} <= refused) == (role == "technician")
+    assert ({"bookings_service_change", "bookings_technician_delete", "reports"} <= refused) == (role != "manager")
     assert ours.rows() == before
 
 
