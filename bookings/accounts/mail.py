@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import timedelta
 
 from django.conf import settings
-from django.core.mail import send_mail
+from django.core.mail import EmailMultiAlternatives
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone, translation
@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from bookings import wording
 from bookings.contacts import one_line
+from bookings.messaging.folder import BUSINESS_HEADER
 from bookings.models import Membership
 from bookings.models.accounts import Invitation
 from bookings.outbox import Subscriber, Work
@@ -30,6 +31,7 @@ def _send_invitation(work: Work) -> None:
     with translation.override(invitation.language):
         facts = {"business": str(invitation.business), "days": LIFETIME.days}
         _send(
+            work,
             invitation.email,
             business=facts["business"],
             subject=_("Join %(business)s on Créneau") % facts,
@@ -49,6 +51,7 @@ def _send_reset_link(work: Work) -> None:
     with translation.override(work.event.data["language"]):
         facts = {"username": user.username, "hours": settings.PASSWORD_RESET_TIMEOUT // 3600}
         _send(
+            work,
             user.email or user.username,
             business="Créneau",
             subject=_("Choose a new password"),
@@ -63,11 +66,13 @@ def _link(page: str, token: str) -> str:
     return settings.PUBLIC_URL + reverse(f"admin:{page}", args=[token])
 
 
-def _send(to: str, *, subject: str, **letter: object) -> None:
+def _send(work: Work, to: str, *, subject: str, **letter: object) -> None:
     language = wording.language()
     context = {**letter, "subject": subject, "language": language, "colon": "\u00a0:" if language == "fr" else ":"}
     text, html = (render_to_string(f"messages/email.{kind}", context) for kind in ("txt", "html"))
-    send_mail(one_line(subject), text, None, [to], html_message=html)
+    mail = EmailMultiAlternatives(one_line(subject), text, to=[to], headers={BUSINESS_HEADER: str(work.business_id)})
+    mail.attach_alternative(html, "text/html")
+    mail.send()
 
 
 def _subscriber(name: str, kind: str, handle: Callable[[Work], None]) -> Subscriber:

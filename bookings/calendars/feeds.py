@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from bookings import wording
 from bookings.actors import Actor
+from bookings.answer_wording import work_to_do
 from bookings.contacts import one_line
 from bookings.errors import NotFound
 from bookings.models import Assignment, Booking
@@ -113,10 +114,10 @@ def _event(catalogue: Catalogue, visit: BookingRecord, detailed: bool) -> "Event
         event.add("summary", one_line(_("Visit %(reference)s") % {"reference": visit.reference}))
         return event
     phone = visit.contact.phone and wording.phone(catalogue, visit.contact.phone)
-    answers = wording.answers_in_brief(catalogue, catalogue.service_by_key[visit.service], visit.answers)
+    details = (phone, *work_to_do(catalogue, visit), visit.reference)
     room = next((wording.text(room.name) for room in catalogue.all_rooms if room.key == visit.room), "")
     event.add("summary", one_line(f"{visit.contact.name} – {wording.text(visit.service_name)}"))
-    event.add("description", "\n".join(one_line(line) for line in (phone, answers, visit.reference) if line))
+    event.add("description", "\n".join(one_line(line) for line in details if line))
     if place := one_line(str(visit.address or room or catalogue.address)):
         event.add("location", place)
     return event

@@ -25,6 +25,7 @@ from bookings.outbox import emit
 from bookings.tenancy import scope
 from tests import cast
 from tests.office import office_client
+from tests.web_server import allowed_server
 
 REMOVE = {"role": "office", "remove": ""}
 
@@ -32,6 +33,12 @@ REMOVE = {"role": "office", "remove": ""}
 @pytest.fixture
 def firm(db, clock):
     return cast.load(cast.workshop_data(technicians=("ana", "bob")))
+
+
+@pytest.fixture
+def server(settings):
+    with allowed_server(settings) as running:
+        yield running
 
 
 def colleague(firm, role, technician=""):
@@ -75,12 +82,12 @@ def test_the_feeds_whose_link_they_can_no_longer_see_stop(firm, role, own, post,
 
 
 @pytest.mark.parametrize("post", [REMOVE, {"role": "manager"}])
-def test_an_owner_s_keys_webhooks_and_invitations_end_and_no_one_else_s(firm, post):
+def test_an_owner_s_keys_webhooks_and_invitations_end_and_no_one_else_s(firm, post, server):
     nina, keys = colleague(firm, "owner"), []
     for name, client in (("nina", nina), ("other", office_client(firm))):
         keys.append(client.post("/admin/api-keys/", {"name": name}).context["new_key"])
         client.post("/admin/members/invite/", {"email": f"{name}@example.org", "role": "owner", "language": "en"})
-        client.post("/admin/webhooks/", {"url": f"https://{name}.example/", "kinds": "booking.created"})
+        client.post("/admin/webhooks/", {"url": f"{server.url}/{name}", "kinds": "booking.created"})
     keys.append(create_api_key(business_id=firm.id, actor=OPERATOR))
 
     give(firm, nina, post)
@@ -89,7 +96,7 @@ def test_an_owner_s_keys_webhooks_and_invitations_end_and_no_one_else_s(firm, po
     assert [each.status_code for each in answers] == [401, 200, 200]
     with scope(firm.id):
         assert [each.email for each in Invitation.objects.all()] == ["other@example.org"]
-        assert dict(Webhook.objects.values_list("label", "active")) == {"nina.example/": False, "other.example/": True}
+        assert [each.active for each in Webhook.objects.order_by("id")] == [False, True]
     assert nina.get("/admin/api-keys/").status_code in (403, 404)
 
 
@@ -116,7 +123,7 @@ def test_their_own_calendar_is_no_longer_fetched_and_its_time_stays_blocked(firm
     files = [f"BEGIN:VCALENDAR\nVERSION:2.0\n{event}\nEND:VCALENDAR\n".encode()]
     monkeypatch.setattr(outside, "fetch", lambda url: files.pop())
     nina = colleague(firm, "technician", "ana")
-    nina.post(f"/admin/calendars/{nina.member.technician_id}/", {"name": "Home", "url": "https://nina.example/a.ics"})
+    nina.post(f"/admin/calendars/{nina.member.technician_id}/", {"name": "Home", "url": "http://127.0.0.1:9/a.ics"})
 
     give(firm, nina, REMOVE)
 
