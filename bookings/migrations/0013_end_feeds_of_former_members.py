@@ -20,6 +20,6 @@ def end_feeds(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("bookings", "0011_restate_stored_rows")]
+    dependencies = [("bookings", "0012_offer_currency")]
 
     operations = [migrations.RunPython(end_feeds, migrations.RunPython.noop)]
