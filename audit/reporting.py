@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from bookings.privacy.holders import HOLDERS, Holder
 from bookings.privacy.person import Person
+from bookings.privacy.reasons import reasons_of
 from bookings.reports.kinds import SEALS
 
 from .chain import chain_head
@@ -21,8 +22,17 @@ def _head(business_id: int) -> str:
 
 
 def _entries_about(person: Person) -> list[Any]:
-    about = Q(customer_id=person.customer.pk) | Q(booking_id__in=[booking.pk for booking in person.bookings])
-    return list(Entry.objects.filter(about).order_by("number").values("at", "kind", "actor_kind", "channel", "data"))
+    """Not those of somebody else's booking or series on the same record."""
+    references = [each.reference for each in person.requests]
+    of_theirs = ~Q(data__has_key="reference") | Q(data__reference__in=references)
+    about = Q(of_theirs, customer_id=person.customer.pk, booking_id=None)
+    entries = Entry.objects.filter(about | Q(booking_id__in=[booking.pk for booking in person.bookings]))
+    rows: list[Any] = list(entries.order_by("number").values("event_id", "at", "kind", "actor_kind", "channel", "data"))
+    reasons = reasons_of(row["event_id"] for row in rows)
+    for row in rows:
+        if reason := reasons.get(row.pop("event_id")):
+            row["data"]["override"]["reason"] = reason
+    return rows
 
 
 def register() -> None:

@@ -55,10 +55,17 @@ def _entry(event: Event, actor_name: str, after: Head) -> Entry:
         actor_id=event.actor_id,
         actor_name=masked(actor_name),
         channel=event.channel,
-        data=_without_contacts(event.data),
+        data=_without_contacts(_without_reason(event.data)),
     )
     entry.hash = digest(entry)
     return entry
+
+
+def _without_reason(data: dict[str, Any]) -> dict[str, Any]:
+    """An override's reason may name the customer, so it stays on the event, where it can be erased."""
+    if "override" not in data:
+        return data
+    return {**data, "override": {key: value for key, value in data["override"].items() if key != "reason"}}
 
 
 def _without_contacts(data: dict[str, Any]) -> dict[str, Any]:

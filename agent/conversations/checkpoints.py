@@ -15,14 +15,14 @@ from psycopg.rows import DictRow, dict_row
 from bookings.tenancy import scope
 
 # The state is JSON text, so a checkpoint has no reason to name a class.
-_NO_CLASSES = JsonPlusSerializer(allowed_msgpack_modules=None)
+NO_CLASSES = JsonPlusSerializer(allowed_msgpack_modules=None)
 
 
 class DjangoSaver(PostgresSaver):
     """Works on the calling thread's connection, whose own cursors cannot return binary results."""
 
     def __init__(self) -> None:
-        super().__init__(connection.connection, serde=_NO_CLASSES)
+        super().__init__(connection.connection, serde=NO_CLASSES)
 
     @contextmanager
     def _cursor(self, *, pipeline: bool = False) -> Iterator[psycopg.Cursor[DictRow]]:

@@ -18,10 +18,3 @@ def memories_of(conversations: Sequence[Conversation]) -> dict[int, dict[str, An
         cursor.execute(f"SELECT thread_id, {_MEMORY} FROM checkpoints WHERE thread_id = ANY(%s)", [threads])
         stored = dict(cursor.fetchall())
     return {each.pk: json.loads(stored.get(each.thread_id) or "{}") for each in conversations}
-
-
-def remembering(pattern: str) -> list[str]:
-    """The public ids of the conversations whose memory matches. Needs a scope."""
-    with connection.cursor() as cursor:
-        cursor.execute(f"SELECT split_part(thread_id, ':', 2) FROM checkpoints WHERE {_MEMORY} ~* %s", [pattern])
-        return [public_id for (public_id,) in cursor.fetchall()]

@@ -1,17 +1,23 @@
 """The agent's share of a customer's export and erasure, and of the retention periods."""
 
+import re
+
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from agent.analyst.models import Question
-from agent.channels.models import Proposal
+from agent.channels.models import Call, Proposal
 from agent.conversations.retention import erase_conversations, look_tomorrow
-from agent.models import Conversation, Message, Retention
+from agent.conversations.stored_state import rewrite_state
+from agent.models import Conversation, Retention
+from bookings.contacts import name_key
+from bookings.models import Customer, Technician
 from bookings.privacy.holders import HOLDERS, Holder
-from bookings.privacy.person import Marks, Person
+from bookings.privacy.marks import Marks, blot_words, rewrite_rows, rewritten
+from bookings.privacy.person import Person
 from bookings.privacy.retention import Keeping, add_keepings, deleting
 
-from .memories import remembering
+from .holding import Held, concerning, held_by
 from .models import ReferenceCase
 
 
@@ -36,39 +42,70 @@ def register() -> None:
     )
 
 
-def _mentioning(marks: Marks) -> Q:
-    """In the customer's words, or in what the agent made of them: a number may have been dictated in words."""
-    said = Message.objects.filter(text__iregex=marks.pattern).values("conversation")
-    return Q(pk__in=said) | Q(public_id__in=remembering(marks.pattern)) | Q(sender__in=marks.phones)
-
-
-def _held_by(person: Person) -> Q:
-    """A phone that a family shares counts only together with the name."""
-    marks, own = person.marks, person.own
-    named = _mentioning(Marks(names=marks.names)) & _mentioning(Marks(phones=marks.phones, emails=marks.emails))
-    references = [each.reference for each in person.requests]
-    return Q(booking__in=references) | _mentioning(Marks(phones=own.phones, emails=own.emails)) | named
-
-
 def _export(person: Person) -> list[object]:
-    """Not those that only name them, which may be somebody else's."""
-    return [
-        {
-            "channel": conversation.channel,
-            "sender": conversation.sender,
-            "summary": conversation.summary,
-            "messages": list(conversation.messages.order_by("id").values("at", "author", "text")),
-            "traces": list(conversation.traces.order_by("id").values("at", "route", "prompts", "steps")),
-        }
-        for conversation in Conversation.objects.filter(_held_by(person)).order_by("id")
-    ]
+    return [_transcript(held, person) for held in held_by(person) if not held.by_name_alone]
+
+
+def _transcript(held: Held, person: Person) -> object:
+    """Without the details of others who were booked through it, and without any private link."""
+    conversation, theirs = held.conversation, person.marks
+    messages = conversation.messages.order_by("id")
+    traces = conversation.traces.order_by("id")
+    if held.last_id is not None:
+        # A summary and the model's prompts speak of the whole.
+        messages, traces = messages.filter(pk__lte=held.last_id), traces.none()
+    others = Marks(
+        names=frozenset(name_key(each.contact_name) for each in held.others) - theirs.names,
+        phones=frozenset(each.contact_phone for each in held.others) - theirs.phones - {""},
+        emails=frozenset(each.contact_email for each in held.others) - theirs.emails - {""},
+        lines=frozenset(name_key(each.address_line) for each in held.others) - theirs.lines,
+    )
+    transcript = {
+        "channel": conversation.channel,
+        "sender": conversation.sender,
+        "summary": conversation.summary if held.last_id is None else "",
+        "messages": list(messages.values("at", "author", "text")),
+        "traces": list(traces.values("at", "route", "prompts", "steps")),
+    }
+    tokens = "|".join(re.escape(each.token) for each in held.others)
+    return rewritten(transcript, lambda text: others.blot(re.sub(tokens, "…", text) if tokens else text))
 
 
 def _erase(person: Person) -> None:
-    theirs = Conversation.objects.filter(_held_by(person) | _mentioning(person.own))
-    erase_conversations(list(theirs.select_for_update().order_by("id")))
+    # Locked first, so that no turn is stored meanwhile.
+    concerned = list(concerning(person).select_for_update())
+    theirs = [held.conversation for held in held_by(person)]
+    words = _words_of_their_name_alone(person)
+    for conversation in concerned:
+        if conversation not in theirs:
+            _blot_out(conversation, person.own, words)
+    erase_conversations(theirs)
     own = person.own.pattern
     ReferenceCase.objects.filter(scenario__iregex=own).delete()
-    Question.objects.filter(Q(text__iregex=own) | Q(sql__iregex=own) | Q(attempts__iregex=own)).delete()
+    questions = Question.objects.filter(Q(text__iregex=own) | Q(sql__iregex=own) | Q(attempts__iregex=own))
+    rewrite_rows(questions, ("text", "sql", "attempts"), person.own.blot)
     # By shared details too: a proposal lasts only minutes, and confirming it would bring the customer back.
     Proposal.objects.filter(terms__iregex=person.marks.pattern).delete()
+
+
+def _words_of_their_name_alone(person: Person) -> set[str]:
+    """The agent says "Thank you, Zélie". A word that is also in a customer's or a technician's name may mean them."""
+    words = {word for name in person.own.names for word in name.split() if len(word) > 2}
+    words -= {word for name in Technician.objects.values_list("name", flat=True) for word in name_key(name).split()}
+    others = Customer.objects.exclude(pk=person.customer.pk)
+    return {word for word in words if not others.filter(name_key__regex=rf"\m{re.escape(word)}\M").exists()}
+
+
+def _blot_out(conversation: Conversation, own: Marks, words: set[str]) -> None:
+    def blot(text: str) -> str:
+        return blot_words(own.blot(text), words)
+
+    row = Conversation.objects.filter(pk=conversation.pk)
+    rewrite_rows(row, ("summary",), blot)
+    rewrite_rows(conversation.messages.all(), ("text", "action", "buttons"), blot)
+    rewrite_rows(conversation.traces.all(), ("prompts", "steps"), blot)
+    rewrite_rows(Call.objects.filter(conversation=conversation), ("speech",), blot)
+    # A detail that the agent had noted is emptied, so that it asks again.
+    if rewrite_state(conversation, lambda text: "" if own.include(text) else blot(text)):
+        # No yes can answer a read-back that has changed, and a turn under way must not store what it read before.
+        row.update(prompt_id=None, lease=None, lease_ends_at=None)

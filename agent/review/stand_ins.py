@@ -14,7 +14,7 @@ from agent.models import Conversation, Message
 from agent.redaction import redacted
 from bookings.contacts import name_key
 from bookings.models import Booking
-from bookings.privacy.person import Marks, spelled
+from bookings.privacy.marks import Marks, spelled
 from bookings.scheduling.catalogue import Catalogue
 
 from .memories import memories_of

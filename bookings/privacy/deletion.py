@@ -13,6 +13,8 @@ from bookings.actors import Actor
 from bookings.errors import Invalid
 from bookings.models import Membership
 
+from .mail_files import delete_mail
+
 # Asked of the database, since some tables have no model and none may be forgotten.
 _TABLES = """
     SELECT attrelid::regclass::text FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid
@@ -35,6 +37,7 @@ def delete_business(*, business_id: int, actor: Actor, confirmation: str) -> Non
         for (table,) in cursor.fetchall():
             cursor.execute(f"DELETE FROM {table} WHERE business_id = %s", [business_id])
         _delete_accounts(members)
+    delete_mail(desk.catalogue)
     logger.warning("Business %d was deleted by %s %s", business_id, actor.kind, actor.id or actor.channel)
 
 

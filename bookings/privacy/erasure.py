@@ -1,12 +1,11 @@
-"""Erases one customer in one transaction. Their visits stay, with no one's name on them, so the figures hold."""
+"""Erases one customer. Their visits stay, with no one's name on them, so the figures hold."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from django.db.models import Q
-from django.utils import translation
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from bookings.actions.cancel import cancel
@@ -25,13 +24,18 @@ from bookings.models.imports import Upload
 from bookings.models.messages import OptOut
 from bookings.models.payments import Payment
 from bookings.models.waitlist import WaitlistEntry
+from bookings.queries.catalogue import catalogue_of
 from bookings.scheduling.catalogue import Catalogue
+from bookings.scheduling.travel import UNKNOWN_PLACE
+from bookings.tenancy import scope
 
 from .export import messages_to
 from .holders import FREE_TEXT, HOLDERS
-from .person import Marks, Person, find_person
-
-BLOT = "•••"
+from .mail_files import erase_mail
+from .marks import Marks, rewrite_rows
+from .pending_imports import erase_from_imports
+from .person import Person, find_person
+from .reasons import forget_reasons, with_a_reason
 
 
 def erased_name(language: str) -> str:
@@ -65,14 +69,24 @@ def commitments_of(person: Person, now: datetime) -> Commitments:
 def erase_customer(*, business_id: int, actor: Actor, customer_id: int, cancel_upcoming: bool = False) -> None:
     """Refuses while anything is still to come, unless told to cancel it. The customer is sent nothing."""
     actor.require_staff()
+    catalogue = catalogue_of(business_id)
+    with scope(business_id):
+        person = find_person(customer_id)
+        _check(commitments_of(person, timezone.now()), cancel_upcoming)
+        uids = set(messages_to(person).values_list("uid", flat=True))
+    # Their name is a placeholder by now, which would be found in other erased people's rows.
+    if person.customer.erased:
+        return
+    # Files first: they are slow to read, and once the rows are blank nothing tells what to look for in them.
+    erase_from_imports(catalogue, person)
+    erase_mail(catalogue, uids, person.own)
     # Under the lock, so that no booking is made meanwhile.
     with locked_calendar(business_id, actor) as desk:
         person = find_person(customer_id)
+        if person.customer.erased:
+            return
         commitments = commitments_of(person, desk.now)
-        if commitments and not cancel_upcoming:
-            raise Invalid({"cancel_upcoming": _("This customer is still expected. Agree to cancel what is to come.")})
-        if Upload.objects.filter(status=Upload.Status.RUNNING).exists():
-            raise Invalid({"import": _("An import is running, and may hold this customer. Wait until it ends.")})
+        _check(commitments, cancel_upcoming)
         _cancel(desk, commitments)
         for holder in HOLDERS.values():
             if holder.erase:
@@ -81,17 +95,23 @@ def erase_customer(*, business_id: int, actor: Actor, customer_id: int, cancel_u
         _forget_places(desk.catalogue, person)
         anonymise(desk.catalogue, person.requests)
         _blank_record(desk.catalogue, person)
-        if person.customer.name not in erased_names():
-            _blot_out(person.own)
+        _blot_out(person.own)
         desk.emit("customer.erased", customer_id)
+
+
+def _check(commitments: Commitments, cancel_upcoming: bool) -> None:
+    if commitments and not cancel_upcoming:
+        raise Invalid({"cancel_upcoming": _("This customer is still expected. Agree to cancel what is to come.")})
+    if Upload.objects.filter(status=Upload.Status.RUNNING).exists():
+        raise Invalid({"import": _("An import is running, and may hold this customer. Wait until it ends.")})
 
 
 def anonymise(catalogue: Catalogue, requests: Sequence[Request]) -> None:
     """The postcode stays, and its centre stands in for the home. The private link stops working. Needs a scope."""
-    blank = dict.fromkeys(("contact_phone", "contact_email", "address_line", "city", "notes"), "")
+    blank = dict.fromkeys(("contact_phone", "contact_email", "address_line", "city", "notes", "source"), "")
     name = erased_name(catalogue.language)
     for row in requests:
-        lat, lon = (row.place and catalogue.travel.point(row.postcode)) or (None, None)
+        lat, lon = (row.place and (catalogue.travel.point(row.postcode) or UNKNOWN_PLACE)) or (None, None)
         type(row).objects.filter(pk=row.pk).update(
             **blank, contact_name=name, answers={}, token=new_token(), lat=lat, lon=lon
         )
@@ -112,7 +132,7 @@ def _cancel(desk: Desk, commitments: Commitments) -> None:
 
 
 def _forget_messages(person: Person) -> None:
-    codes = Verification.objects.filter(destination__in=person.own.phones | person.own.emails)
+    codes = Verification.objects.filter(destination__in=person.own.contacts)
     unsent = Q(event__data__customer_id=person.customer.pk) | Q(
         event__kind="verification.requested", subject_id__in=codes.values("pk")
     )
@@ -134,16 +154,17 @@ def _blank_record(catalogue: Catalogue, person: Person) -> None:
     customer = type(person.customer).objects.get(pk=person.customer.pk)
     customer.name, customer.birth_date = erased_name(catalogue.language), None
     customer.phone = customer.email = customer.notes = ""
+    customer.erased, customer.phone_unconfirmed, customer.email_unconfirmed = True, False, False
     customer.save()
+    customer.further_contacts.all().delete()
     customer.addresses.all().delete()
     Payment.objects.filter(booking__customer=customer).update(note="")
-    # A file that waits to be imported may hold anybody, and a workbook cannot be searched in place.
-    Upload.objects.filter(status=Upload.Status.DRAFT).only("id").delete()
+    # By reference, since an event from before a merge names the other record.
+    forget_reasons(with_a_reason().filter(data__reference__in=[each.reference for each in person.requests]))
 
 
 def _blot_out(marks: Marks) -> None:
-    pattern = marks.pattern
     for model, columns in FREE_TEXT.items():
         for column in columns:
-            for pk, text in model.objects.filter(**{f"{column}__iregex": pattern}).values_list("pk", column):
-                model.objects.filter(pk=pk).update(**{column: re.sub(pattern, BLOT, text, flags=re.IGNORECASE)})
+            rewrite_rows(model.objects.filter(**{f"{column}__iregex": marks.pattern}), [column], marks.blot)
+    rewrite_rows(with_a_reason().filter(data__override__reason__iregex=marks.pattern), ["data"], marks.blot)

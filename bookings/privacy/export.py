@@ -1,4 +1,4 @@
-"""All that a business holds on one customer, as JSON."""
+"""All that a business holds on one customer, as JSON, and nothing that may be someone else's."""
 
 import json
 from collections.abc import Iterable
@@ -16,25 +16,29 @@ from bookings.queries.catalogue import catalogue_of
 from bookings.tenancy import scope
 
 from .holders import HOLDERS
-from .person import Person, find_person
+from .person import Person, beyond_doubt, find_person
 
 # Keys to a booking, and the machinery's own columns. Any other column, a future one too, is exported.
-_LEFT_OUT = frozenset({"business_id", "token", "name_key", "key", "uid", "passed", "provider_id", "last_error"})
+_LEFT_OUT = frozenset(
+    {"business_id", "token", "name_key", "key", "uid", "passed", "provider_id", "last_error", "source"}
+)
 
 
 def export_customer(*, business_id: int, actor: Actor, customer_id: int) -> str:
     actor.require_staff()
     with scope(business_id):
-        person = find_person(customer_id)
+        everything = find_person(customer_id)
+        person = beyond_doubt(everything)
+        addresses = [each for each in person.customer.addresses.all() if each.postal in person.addresses]
         data = {
             "business": catalogue_of(business_id).name,
             "exported_at": timezone.now(),
-            "customer": columns_of([person.customer])[0],
-            "addresses": columns_of(person.customer.addresses.all()),
+            "customer": _record(person),
+            "addresses": columns_of(addresses),
             "bookings": columns_of(person.bookings),
             "recurring_bookings": columns_of(person.series),
             "waitlist": columns_of(person.waits),
-            "payments": columns_of(Payment.objects.filter(booking__customer=person.customer).order_by("id")),
+            "payments": columns_of(Payment.objects.filter(booking__in=person.bookings).order_by("id")),
             "messages": columns_of(messages_to(person).order_by("id")),
             "sms_opt_outs": columns_of(OptOut.objects.filter(phone__in=person.marks.phones)),
             **{key: holder.export(person) for key, holder in HOLDERS.items()},
@@ -42,9 +46,17 @@ def export_customer(*, business_id: int, actor: Actor, customer_id: int) -> str:
         emit("customer.exported", customer_id, actor)
     text = json.dumps(data, cls=DjangoJSONEncoder, ensure_ascii=False, indent=2)
     # Messages quote private links, and whoever came by the file could cancel a visit with one.
-    for request in person.requests:
+    for request in everything.requests:
         text = text.replace(request.token, "…")
     return text
+
+
+def _record(person: Person) -> dict[str, Any]:
+    (record,), theirs = columns_of([person.customer]), person.marks.contacts
+    further = [each.value for each in person.customer.further_contacts.all() if each.value in theirs]
+    return (
+        record | {name: "" for name in ("phone", "email") if record[name] not in theirs} | {"further_contacts": further}
+    )
 
 
 def columns_of(rows: Iterable[Model]) -> list[dict[str, Any]]:
@@ -56,9 +68,9 @@ def columns_of(rows: Iterable[Model]) -> list[dict[str, Any]]:
 
 def messages_to(person: Person) -> QuerySet[Message]:
     return Message.objects.filter(
-        Q(customer=person.customer)
+        Q(customer=person.customer, booking=None, series=None, waitlist_entry=None)
         | Q(booking__in=person.bookings)
         | Q(series__in=person.series)
         | Q(waitlist_entry__in=person.waits)
-        | Q(customer=None, waitlist_entry=None, recipient__in=person.own.phones | person.own.emails)
+        | Q(customer=None, waitlist_entry=None, recipient__in=person.own.contacts)
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from bookings.models import Address, Booking, Customer, Series, TimeOff, WaitlistEntry
 from bookings.models.imports import RefusedLine, Upload
+from bookings.models.messages import Message
 from bookings.models.payments import Payment
 from bookings.tenancy.tables import TenantModel
 
@@ -25,9 +26,10 @@ HOLDERS: dict[str, Holder] = {}
 FREE_TEXT: dict[type[TenantModel], tuple[str, ...]] = {
     Customer: ("notes",),
     Address: ("access_notes",),
-    Booking: ("notes",),
+    Booking: ("notes", "lines"),
     Series: ("notes",),
     WaitlistEntry: ("notes",),
+    Message: ("subject", "body"),
     Payment: ("note",),
     TimeOff: ("reason",),
     Upload: ("file_name", "failure"),

@@ -26,7 +26,10 @@ from bookings.scheduling.catalogue import Catalogue
 from bookings.scheduling.hours import ONE_DAY, instant, wall_time
 from bookings.tenancy import scope
 
-from .erasure import anonymise, erase_customer, erased_names
+from .erasure import anonymise, erase_customer
+from .mail_files import delete_mail, erase_mail
+from .marks import Marks
+from .reasons import forget_old_reasons
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
@@ -95,7 +98,7 @@ def deleting(older: Callable[[datetime], QuerySet[Any]]) -> Removal:
 
 def _erase_idle_customers(catalogue: Catalogue, cutoff: datetime) -> int:
     recent = Booking.objects.filter(Q(end_at__gte=cutoff) | Q(created_at__gte=cutoff), customer=OuterRef("pk"))
-    idle = Customer.objects.filter(~Exists(recent), created_at__lt=cutoff).exclude(name__in=erased_names())
+    idle = Customer.objects.filter(~Exists(recent), created_at__lt=cutoff, erased=False)
     with scope(catalogue.id):
         ids = list(idle.order_by("id").values_list("id", flat=True))
     erased = 0
@@ -112,10 +115,21 @@ def _erase_idle_customers(catalogue: Catalogue, cutoff: datetime) -> int:
 def _anonymise_ended_waits(catalogue: Catalogue, cutoff: datetime) -> int:
     ended = WaitlistEntry.objects.filter(last_day__lt=catalogue.local_date(cutoff)).exclude(status__in=IN_LINE)
     with scope(catalogue.id):
-        entries = list(ended.exclude(contact_name__in=erased_names())[:_ROWS_A_RUN])
-        Message.objects.filter(waitlist_entry__in=entries).delete()
+        entries = list(ended.exclude(contact_phone="", contact_email="")[:_ROWS_A_RUN])
+        messages = Message.objects.filter(waitlist_entry__in=entries)
+        uids = set(messages.values_list("uid", flat=True))
+    if uids:
+        erase_mail(catalogue, uids, Marks())
+    with scope(catalogue.id):
+        messages.delete()
         anonymise(catalogue, entries)
     return len(entries)
+
+
+def _delete_old_messages(catalogue: Catalogue, cutoff: datetime) -> int:
+    """And every e-mail that was kept as a file, whoever it was for: schedules name customers too."""
+    rows = deleting(lambda moment: Message.objects.filter(due_at__lt=moment).exclude(status__in=PENDING))
+    return rows(catalogue, cutoff) + delete_mail(catalogue, cutoff, _ROWS_A_RUN)
 
 
 def _forget_unused_places(catalogue: Catalogue) -> None:
@@ -157,10 +171,11 @@ add_keepings(
         "messages",
         _("E-mails and SMS sent to customers"),
         365,
-        deleting(lambda cutoff: Message.objects.filter(due_at__lt=cutoff).exclude(status__in=PENDING)),
+        _delete_old_messages,
         # A reminder's row is what stops it from being sent twice.
         fewest_days=31,
     ),
+    Keeping("override_reasons", _("Reasons given for overrides"), 365, forget_old_reasons),
     Keeping("waitlist", _("Contact details on the waitlist, after the wait"), 90, _anonymise_ended_waits),
     Keeping(
         "webhooks",

@@ -15,15 +15,19 @@ from django.utils.translation import gettext_lazy as _
 
 from bookings.admin.frame import OWNERS, FormPage, OfficeRequest, Page, Panel, site
 from bookings.models import Customer
-from bookings.privacy.erasure import commitments_of, erase_customer, erased_names
+from bookings.privacy.erasure import commitments_of, erase_customer
 from bookings.privacy.export import export_customer
-from bookings.privacy.person import Person, find_person
+from bookings.privacy.person import Person, beyond_doubt, find_person
 from bookings.tenancy import scope
+
+
+def _doubtful(person: Person) -> int:
+    return len(person.requests) - len(beyond_doubt(person).requests)
 
 
 @site.customer_panel(order=95, roles=OWNERS)
 def personal_data(request: OfficeRequest, customer: Customer) -> Panel:
-    context = {"customer": customer, "is_erased": customer.name in erased_names()}
+    context = {"customer": customer, "doubtful": not customer.erased and _doubtful(find_person(customer.pk))}
     return Panel(gettext("Personal data"), "office/privacy/panel.html", context, side=True)
 
 
@@ -68,7 +72,10 @@ class EraseCustomer(FormPage):
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         customer = self.person.customer
+        with scope(self.catalogue.id):
+            doubtful = _doubtful(self.person)
         return super().get_context_data(
+            doubtful=doubtful,
             customer=customer,
             commitments=commitments_of(self.person, timezone.now()),
             back=reverse("admin:customer", args=[customer.pk]),

@@ -17,7 +17,8 @@ from bookings.geo.geocoding import address_digest
 from bookings.imports.columns import Kind
 from bookings.imports.uploads import store_upload
 from bookings.models import Booking, Customer, GeocodedAddress, RoutedLeg
-from bookings.orders import Order
+from bookings.models.customers import FurtherContact
+from bookings.orders import Order, Override
 from bookings.queries.series import Schedule
 from bookings.scheduling.recurrence import Recurrence
 from bookings.scheduling.wishes import Wish
@@ -60,7 +61,8 @@ def zelie(firm, twilio, settings, tmp_path):
         GeocodedAddress.objects.create(digest=address_digest(HOME), lat=48.861234, lon=2.34)
         RoutedLeg.objects.create(from_lat=48.861234, from_lon=2.34, to_lat=48.86, to_lon=2.34, minutes=2)
         Question.objects.create(text="how often did zelie quarnstrom come?", milliseconds=1)
-    visit = cast.book_at(firm, "2027-03-01 09:00", order, ZELIE, cast.STAFF, idempotency_key="once")
+    why = Override(reason="lumbago", price=Decimal(50))
+    visit = cast.book_at(firm, "2027-03-01 09:00", order, ZELIE, cast.STAFF, idempotency_key="once", override=why)
     settings.GEOCODER_URL = ""
 
     customer = {"name": ZELIE.name, "phone": ZELIE.phone, "email": ZELIE.email}
@@ -96,6 +98,7 @@ def zelie(firm, twilio, settings, tmp_path):
     add_time_off(**staff, technician="ana", reason="Quote for Quarnstrom, Zélie", **away)
     phone.text("STOP")
     with scope(firm.id):
+        FurtherContact.objects.create(customer_id=visit.contact.customer_id, value="zq.private@example.net")
         Customer.objects.filter(pk=visit.contact.customer_id).update(notes="lumbago")
         channels = Booking.objects.filter(customer_id=visit.contact.customer_id).values_list("channel", flat=True)
         assert set(channels) == {"admin", "api", "page", "import", "chat"}

@@ -8,7 +8,7 @@ from audit.chain import verify
 from bookings.contacts import Contact
 from bookings.models import Booking, Business, Job, Series, WaitlistEntry
 from bookings.outbox.jobs import run_due_jobs
-from bookings.privacy.person import Marks
+from bookings.privacy.marks import Marks
 from bookings.tenancy import scope
 from tests import cast
 from tests.office import member, office_client
@@ -26,7 +26,7 @@ def test_nothing_of_an_erased_customer_is_left_in_any_table(firm, zelie, clinic,
     held = tables_holding(firm, HER_TRACES)
     assert {name.removeprefix("bookings_") for name in held} >= {
         *("customer", "address", "booking", "series", "waitlistentry", "assignment", "payment", "message", "upload"),
-        *("verification", "optout", "timeoff", "geocodedaddress", "routedleg"),
+        *("verification", "optout", "timeoff", "geocodedaddress", "routedleg", "event", "furthercontact"),
         *("agent_conversation", "agent_message", "agent_turntrace", "checkpoints"),
         *("analyst_question", "channels_call", "channels_proposal"),
     }
@@ -50,6 +50,7 @@ def test_nothing_of_an_erased_customer_is_left_in_any_table(firm, zelie, clinic,
 
 
 def test_an_export_holds_all_of_one_customer_and_nothing_of_another(firm, zelie):
+    run_due_jobs()
     response = office_client(firm).post(f"/admin/privacy/customers/{zelie}/export/")
 
     data = response.json()
@@ -58,6 +59,7 @@ def test_an_export_holds_all_of_one_customer_and_nothing_of_another(firm, zelie)
     assert (data["customer"]["notes"], data["addresses"][0]["line"]) == ("lumbago", HOME.line)
     assert {"recap", "code"} <= {message["kind"] for message in data["messages"]}
     assert data["audit_trail"][0]["kind"] == "booking.created"
+    assert data["audit_trail"][0]["data"]["override"]["reason"] == "lumbago"
     with scope(firm.id):
         assert not any(
             secret in response.text for secret in ("Bruno", *Booking.objects.values_list("token", flat=True))
