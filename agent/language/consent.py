@@ -1,13 +1,29 @@
 """Judges the reply to a read-back, and answers to ordinary yes-or-no questions."""
 
-from datetime import date
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
 from enum import Enum, StrEnum, auto
 from typing import Literal
 
 from agent.language.grammar import Grammar, Match, Terms, read_terms
 from agent.language.text import blank
 
-About = Literal["book", "move", "cancel"]
+About = Literal["book", "move", "cancel", "amend", "restore"]
+
+
+@dataclass(frozen=True, slots=True)
+class Shown:
+    """What a read-back said, in local time, and the names that it did not say."""
+
+    today: date
+    start: datetime | None = None
+    former_start: datetime | None = None
+    price: Decimal | None = None
+    service: str = ""
+    people: tuple[str, ...] = ()
+    other_people: tuple[str, ...] = ()
+    other_services: tuple[str, ...] = ()
 
 
 class Consent(StrEnum):
@@ -24,13 +40,15 @@ class _Clause(Enum):
 _CLAUSES: Grammar[str, _Clause] = Grammar()
 
 
-def judge_consent(text: str, *, language: str, about: About = "book") -> Consent:
+def judge_consent(text: str, *, language: str, about: About = "book", shown: Shown | None = None) -> Consent:
     """Judge the reply to a read-back of a booking, a move or a cancellation.
 
     It is a yes only if every word belongs to a clause of agreement or of courtesy, and at least one agrees. So a
     number, a day, a condition, a question mark or any unknown word withholds it, without having to be foreseen.
     Beside a firm "yes," the harmless words need form no known clause.
     """
+    if shown and shown.start and about != "cancel":
+        text = without_farewell(text, language=language, day=shown.start.date(), today=shown.today)
     terms = read_terms(text, "consent", language)
     agrees = _Clause.AGREEMENT in _CLAUSES.cover(text, "consent", language, about)
     if not _holds_back(terms) and (agrees or (about != "cancel" and _is_a_wordy_yes(text, language))):

@@ -1,8 +1,9 @@
 """Days and times: terms are tagged, rules find mentions, and the mentions are weighed into one wish."""
 
-from datetime import date
+from datetime import date, datetime
 
 from agent.language.lexicon import base_language
+from agent.language.when.anchoring import anchored
 from agent.language.when.bounds import apply_bounds
 from agent.language.when.days import DAYS_AND_TIMES
 from agent.language.when.merge import merge
@@ -10,10 +11,18 @@ from agent.language.when.stance import weigh
 from agent.language.when.terms import read_when_terms
 from agent.language.when.values import Mention, Other, Setting, Shift, When
 
-__all__ = ["Shift", "When", "read_when"]
+__all__ = ["Shift", "When", "anchored", "read_when"]
 
 
-def read_when(text: str, *, language: str, today: date, day_first: bool | None = None, expected: bool = False) -> When:
+def read_when(
+    text: str,
+    *,
+    language: str,
+    today: date,
+    now: datetime | None = None,
+    day_first: bool | None = None,
+    expected: bool = False,
+) -> When:
     """Read which days and times a message asks for and rules out, with its own corrections resolved.
 
     `day_first` says whether 05/10 is in October; by default it is in French only. `expected` means that the agent
@@ -21,7 +30,7 @@ def read_when(text: str, *, language: str, today: date, day_first: bool | None =
     """
     french = base_language(language) == "fr"
     terms = read_when_terms(text, language)
-    setting = Setting(today, french, french if day_first is None else day_first, expected, terms.has("scale"))
+    setting = Setting(today, french, french if day_first is None else day_first, expected, terms.has("scale"), now)
     mentions = [
         Mention(value, match.start, match.end)
         for match, value in DAYS_AND_TIMES.find(terms, setting)

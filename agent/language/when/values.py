@@ -28,7 +28,11 @@ class When:
     weekday alone, so later weeks suit too; a single one also sets `date` to its next occurrence. A choice of dates
     or of times ("le 12 ou le 14") is given as the range that covers them, less the dates in between.
 
-    `shift`, `step_minutes` and `same_time` are relative to what was last offered.
+    `shift`, `step_minutes`, `same_time` and `same_day` are relative to what was last offered, or to a booking.
+
+    `alternatives` are further windows, as in "Tuesday morning or Thursday afternoon". The exclusions stay here, and
+    hold for them all. `leaving` is the day or time named as a booking's own, or as given up. `puzzling` holds the words
+    of a phrase that was only partly understood, which must be asked about.
     """
 
     date: dt.date | None = None
@@ -46,21 +50,32 @@ class When:
     step_minutes: int = 0
     same_time: bool = False
     spans: tuple[Span, ...] = ()
+    alternatives: "tuple[When, ...]" = ()
+    same_day: bool = False
+    puzzling: str = ""
+    leaving: "When | None" = None
 
     def __bool__(self) -> bool:
-        return self != When(spans=self.spans)
+        return self != When(spans=self.spans, leaving=self.leaving)
+
+    @property
+    def names_days(self) -> bool:
+        return bool(self.date or self.weekdays or self.first_day or self.last_day)
+
+    @property
+    def names_hours(self) -> bool:
+        return bool(self.time or self.earliest or self.latest)
 
     def allows(self, start: dt.datetime) -> bool:
         """Whether a local start time meets everything that was said."""
         day, time = start.date(), start.time()
-        return (
+        if day.weekday() in self.excluded_weekdays or day in self.excluded_dates or time in self.excluded_times:
+            return False
+        return any(window.allows(start) for window in self.alternatives) or (
             (day.weekday() in self.weekdays if self.weekdays else self.date in (None, day))
             and self.time in (None, time)
             and (self.first_day or day) <= day <= (self.last_day or day)
             and (self.earliest or time) <= time <= (self.latest or time)
-            and day.weekday() not in self.excluded_weekdays
-            and day not in self.excluded_dates
-            and time not in self.excluded_times
         )
 
 
@@ -73,6 +88,7 @@ class Setting:
     day_first: bool
     expected: bool
     speaks_of_a_score: bool
+    now: dt.datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)
