@@ -3,7 +3,8 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models.fields.json import KT
 from django.http import HttpResponse, StreamingHttpResponse
 from django.template.response import TemplateResponse
 from django.urls import reverse
@@ -13,7 +14,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from bookings.admin.frame import MANAGERS, OWNERS, Menu, OfficeAdmin, OfficeRequest, Page, Panel, Section, site
-from bookings.models import Booking, Customer
+from bookings.models import Booking, Customer, Event
 from bookings.outbox import emit
 from bookings.records import BookingRecord
 from bookings.templatetags.office import when
@@ -35,10 +36,21 @@ class EntryAdmin(OfficeAdmin):
     menu = Menu(Section.RECORDS, "history", order=80, title=_("Audit trail"))
     list_filter = [KindFilter, ActorFilter, ChannelFilter, OverrideFilter]
     date_hierarchy = "at"
-    search_fields = ["data__reference", "actor_name", "data__override__reason"]
+    search_fields = ["data__reference", "actor_name", "data__override__reason", "reason"]
     search_help_text = _("Reference, member or reason")
     ordering = ["-at", "-number"]
     change_list_template = "office/audit/change_list.html"
+
+    def get_queryset(self, request: OfficeRequest) -> Any:
+        reason = Event.objects.filter(pk=OuterRef("event_id")).values(text=KT("data__override__reason"))
+        return super().get_queryset(request).alias(reason=Subquery(reason))
+
+    def get_changelist_instance(self, request: OfficeRequest) -> Any:
+        """Describes the page's entries together, which takes few queries."""
+        listing = super().get_changelist_instance(request)
+        for entry, told in zip(listing.result_list, describe(request.catalogue, listing.result_list), strict=True):
+            entry.told = told
+        return listing
 
     def get_list_display(self, request: OfficeRequest) -> list[Any]:
         catalogue = request.catalogue
@@ -48,9 +60,9 @@ class EntryAdmin(OfficeAdmin):
             return when(entry.at, catalogue)
 
         @admin.display(description=_("What"))
-        def what(entry: Entry) -> str:
-            told = describe(catalogue, entry)
-            heading = " · ".join(filter(None, (told.what, told.reference)))
+        def what(entry: Any) -> str:
+            told = entry.told
+            heading = " · ".join(filter(None, (told.what, told.subject, told.reference)))
             lines = [("", heading), *(("o-hint", detail) for detail in told.details)]
             return format_html_join("", '<p class="{}" style="white-space: normal">{}</p>', lines)
 
@@ -74,7 +86,7 @@ class EntryAdmin(OfficeAdmin):
 
     def change_view(self, request: OfficeRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         entry = self.get_object(request, object_id)
-        told = describe(request.catalogue, entry)
+        (told,) = describe(request.catalogue, [entry])
         context = {
             **site.each_context(request),
             "title": told.what,
@@ -133,7 +145,7 @@ def _timeline(request: OfficeRequest, entries: QuerySet[Entry], query: str, *, w
     latest = list(entries.order_by("-at", "-number")[: most + 1])
     goes_on = len(latest) > most and request.member.manages
     context = {
-        "rows": [(entry, describe(request.catalogue, entry)) for entry in latest[:most]],
+        "rows": zip(latest, describe(request.catalogue, latest[:most]), strict=False),
         "more": f"{reverse('admin:audit_entry_changelist')}?{query}" if goes_on else "",
         "with_reference": with_reference,
     }

@@ -1,86 +1,58 @@
-"""Entries as people read them, in the active language. A kind or a key that is unknown here is still shown."""
+"""Entries as people read them, in the active language. What has no wording, from a newer release, is still shown."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
-from django.apps import apps
-from django.core.exceptions import FieldDoesNotExist
-from django.db.models import Model
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from bookings import wording
 from bookings.actors import ActorKind
-from bookings.models.messages import Kind
 from bookings.scheduling.catalogue import Catalogue
+from bookings.tenancy import scope
 
 from .models import Entry
-from .titles import CHANNELS, TITLES, VERBS
-
-_LABELS = {
-    "booking_ids": gettext_lazy("bookings"),
-    "cause": gettext_lazy("cause"),
-    "count": pgettext_lazy("audit", "number"),
-    "day": gettext_lazy("day"),
-    "end": gettext_lazy("end"),
-    "fields": gettext_lazy("fields"),
-    "from_day": pgettext_lazy("audit", "from"),
-    "gaps": gettext_lazy("dates without a visit"),
-    "hours": gettext_lazy("hours"),
-    "message": gettext_lazy("message"),
-    "minutes": gettext_lazy("minutes"),
-    "new_customers": gettext_lazy("new customers"),
-    "phone": gettext_lazy("phone"),
-    "price": gettext_lazy("price"),
-    "reason": gettext_lazy("reason"),
-    "room": gettext_lazy("room"),
-    "rules": gettext_lazy("rules set aside"),
-    "service": gettext_lazy("service"),
-    "start": gettext_lazy("start"),
-    "tool": gettext_lazy("tool"),
-    "until": pgettext_lazy("audit", "until"),
-}
-_RULES = {
-    "hours": gettext_lazy("working hours"),
-    "grid": gettext_lazy("usual start times"),
-    "notice": gettext_lazy("notice"),
-    "horizon": gettext_lazy("booking horizon"),
-    "area": gettext_lazy("service area"),
-    "travel": gettext_lazy("driving time"),
-}
-_UNSAID = frozenset({"reference", "sequence", "notify", "late", "new_customer", "changes", "override"})
+from .subjects import Lookups, look_up
+from .titles import CHANNELS, TITLES
+from .vocabulary import CODES, LABELS, OTHER, PEOPLE, UNSAID, field_name
 
 
 @dataclass(frozen=True)
 class Description:
+    """`subject` is the name of the customer, the service or whatever else it is about."""
+
     who: str
     what: str
+    subject: str
     channel: str
     reference: str
     details: tuple[str, ...]
 
 
-def describe(catalogue: Catalogue, entry: Entry) -> Description:
-    return Description(
-        who=actor_of(entry),
-        what=title_of(entry.kind),
-        channel=channel_of(entry),
-        reference=str(entry.data.get("reference", "")),
-        details=tuple(_Details(catalogue, entry)),
-    )
+def describe(catalogue: Catalogue, entries: Sequence[Entry]) -> list[Description]:
+    with scope(catalogue.id):
+        lookups = look_up(entries)
+    return [
+        Description(
+            who=actor_of(entry),
+            what=title_of(entry.kind),
+            subject=found.subject,
+            channel=channel_of(entry),
+            # A conversation's is an id that nobody ever sees.
+            reference="" if entry.kind.startswith("conversation.") else str(entry.data.get("reference", "")),
+            details=tuple(_Details(catalogue, entry, found)),
+        )
+        for entry, found in zip(entries, lookups, strict=True)
+    ]
 
 
 def title_of(kind: str) -> str:
-    if kind in TITLES:
-        return str(TITLES[kind])
     subject, _dot, verb = kind.partition(".")
-    model = _model_of(subject)
-    return _pair(model._meta.verbose_name if model else _spaced(subject), VERBS.get(verb, _spaced(verb)))
+    return str(TITLES.get(kind) or _pair(_spaced(subject), _spaced(verb)))
 
 
 def channel_of(entry: Entry) -> str:
@@ -102,6 +74,7 @@ def actor_of(entry: Entry) -> str:
 class _Details:
     catalogue: Catalogue
     entry: Entry
+    found: Lookups
 
     def __iter__(self) -> Iterator[str]:
         data = self.entry.data
@@ -112,7 +85,8 @@ class _Details:
                 steps = changes[key] if isinstance(changes[key], list) else [changes[key]]
                 yield _pair(self._label(key), " → ".join(self._value(key, step) or "–" for step in steps))
         if isinstance(override := data.get("override"), dict):
-            yield _pair(_("override"), override.get("reason", ""))
+            # Only an entry from an early release holds its reason.
+            yield _pair(_("override"), override.get("reason") or self.found.reason or _("its reason has been erased"))
             yield from self._facts({key: value for key, value in override.items() if key != "reason"})
         if data.get("late"):
             yield _("After the deadline for changes")
@@ -121,62 +95,50 @@ class _Details:
 
     def _facts(self, data: dict[str, Any]) -> Iterator[str]:
         for key in sorted(data, key=lambda key: (key != "service", key != "start")):
-            if key not in _UNSAID and not key.endswith("_id") and data[key] not in (None, "", []):
+            if key not in UNSAID and (key in PEOPLE or not key.endswith("_id")) and data[key] not in (None, "", []):
                 yield _pair(self._label(key), self._value(key, data[key]))
 
     def _label(self, key: str) -> object:
-        if key in ("crew", "technician"):
+        if key in PEOPLE:
             return wording.technician_label(self.catalogue)
-        return _LABELS.get(key, _spaced(key))
+        return LABELS.get(key, _spaced(key))
 
     def _value(self, key: str, value: Any) -> str:
         if isinstance(value, list):
-            return str(len(value)) if key.endswith("_ids") else ", ".join(self._value(key, each) for each in value)
+            if key.endswith("_ids"):
+                return str(len(value))
+            return ", ".join(dict.fromkeys(self._value(key, each) for each in value))
         if isinstance(value, bool):
             return _("Yes") if value else _("No")
         # Another application may use a key of the same name for something else.
         with suppress(ArithmeticError, LookupError, TypeError, ValueError):
             return str(self._worded(key, value))
-        return "" if value is None else _spaced(value) if key == "fields" else str(value)
+        if value is not None and (key in PEOPLE or key in ("service", "room")):
+            return _("since deleted")
+        return "" if value is None else str(value)
 
     def _worded(self, key: str, value: Any) -> object:
-        catalogue = self.catalogue
+        catalogue, kind = self.catalogue, self.entry.kind
+        if codes := CODES.get(f"{kind}:{key}") or CODES.get(key):
+            return codes.get(value, OTHER)
         match key:
             case "start" | "end":
                 return wording.when(catalogue, datetime.fromisoformat(value), year=True)
-            case "day" | "from_day" | "until" | "gaps":
+            case "day" | "from_day" | "until" | "gaps" | "first" | "last":
                 return wording.day(catalogue, date.fromisoformat(value), year=True)
-            case "price":
-                return wording.money(catalogue, Decimal(value))
+            case "price" | "amount":
+                return wording.money(catalogue, Decimal(value), self.found.currency)
             case "crew" | "technician":
                 return catalogue.technician_by_key[value].name
+            case "technician_id":
+                return catalogue.technician_by_id[value].name
             case "service":
                 return wording.text(catalogue.service_by_key[value].name)
             case "room":
                 return wording.text(catalogue.room_by_key[value].name)
-            case "rules":
-                return _RULES[value]
-            case "message":
-                return Kind(value).label
             case "fields":
-                return _field_name(self.entry.kind, value)
+                return field_name(kind, value) or _spaced(value)
         raise KeyError(key)
-
-
-def _field_name(kind: str, name: str) -> object:
-    """A change to the business may name one of its tables in place of a field."""
-    if model := _model_of(kind.partition(".")[0]):
-        with suppress(FieldDoesNotExist, AttributeError):
-            return model._meta.get_field(name).verbose_name  # type: ignore[union-attr]
-    if table := _model_of(name.removeprefix("all_")):
-        return table._meta.verbose_name_plural
-    raise KeyError(name)
-
-
-def _model_of(subject: str) -> type[Model] | None:
-    name = subject.replace("_", "")
-    names = {name, name.removesuffix("s"), f"{name}ship"}
-    return next((model for model in apps.get_models() if model._meta.model_name in names), None)
 
 
 def _pair(label: object, value: object) -> str:

@@ -6,7 +6,7 @@ class ReviewConfig(AppConfig):
     label = "review"
 
     def ready(self) -> None:
-        from . import figures, personal_data, weekly
+        from . import figures, personal_data, trail, weekly
 
-        for share in (figures, personal_data, weekly):
+        for share in (figures, personal_data, trail, weekly):
             share.register()

@@ -43,14 +43,14 @@ def moved(clinic, trail):
 def test_a_description_says_who_what_and_what_changed_in_either_language(clinic, moved, trail):
     entry = trail(clinic)[-1]
 
-    told = describe(clinic, entry)
+    (told,) = describe(clinic, [entry])
     assert (told.who, told.what, told.channel, told.reference) == ("nora", "Booking changed", "Office", moved.reference)
     assert told.details[0] == "Start: Thursday 4 March 2027 at 14:00 → Thursday 4 March 2027 at 21:00"
     assert {"Override: <b>Urgent</b>", "Rules set aside: working hours", "Without telling the customer"} < {
         *told.details
     }
     with translation.override("fr"):
-        assert describe(clinic, entry).what == "Rendez-vous modifié"
+        assert describe(clinic, [entry])[0].what == "Rendez-vous modifié"
 
 
 @pytest.mark.parametrize(
@@ -59,18 +59,18 @@ def test_a_description_says_who_what_and_what_changed_in_either_language(clinic,
         (
             "customer.changed",
             {"fields": ["email", "birth_date"]},
-            "Customer: changed",
-            ("Fields: e-mail, date of birth",),
+            "Customer’s record changed",
+            ("Concerns: e-mail, date of birth",),
         ),
         ("gift_card.paid_out", {"start": "soon", "card_id": 4}, "Gift card: paid out", ("Start: soon",)),
-        ("odd", {"price": {"a": 1}, "changes": {"crew": 3}}, "Odd: ", ("Price: {'a': 1}", "Technician: 3")),
+        ("odd", {"price": {"a": 1}, "changes": {"crew": 3}}, "Odd: ", ("Price: {'a': 1}", "Technician: since deleted")),
     ],
 )
 def test_a_kind_with_no_title_is_still_readable(clinic, trail, kind, data, what, details):
     with scope(clinic.id):
         emit(kind, 1, WORKER, **data)
 
-    told = describe(clinic, trail(clinic)[-1])
+    (told,) = describe(clinic, trail(clinic)[-1:])
     assert (told.what, told.details) == (what, details)
 
 
@@ -119,7 +119,7 @@ def test_an_entry_is_read_only_and_hidden_from_other_businesses(clinic, cleaners
 def test_a_booking_and_its_customer_each_show_their_own_timeline(clinic, moved, trail):
     other = book_at(clinic, "2027-03-05 10:00", contact=BRUNO)
     trail(clinic)
-    office = office_client(clinic, "manager")
+    office = office_client(clinic, "office")
 
     for page in (
         reverse("admin:booking", args=[moved.reference]),

@@ -129,6 +129,6 @@ def test_planted_contacts_reach_neither_the_trail_nor_the_logs(clinic, monkeypat
 
     logs, exported = capsys.readouterr().err, "".join(json_lines(clinic.id))
     assert "ValueError: 06 •• •• •• 78 p•••@e•••.com" in logs
-    assert "Rappeler au 06 •• •• •• 78 ou p•••@e•••.com" in exported
+    assert ("Rappeler" in exported, '"override"' in exported) == (False, True)
     for secret in ("12345678", "12 34 56", "planted@", "alice@", "199001111", "Alice"):
         assert secret not in logs + exported
