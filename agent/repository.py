@@ -15,7 +15,7 @@ from bookings.actions.book import book
 from bookings.actions.cancel import cancel
 from bookings.actions.receipts import find_receipt
 from bookings.actions.reschedule import reschedule
-from bookings.actions.series import book_series
+from bookings.actions.series import book_series, offer_series
 from bookings.actions.waitlist import join_waitlist
 from bookings.actors import Actor, Proof
 from bookings.contacts import Contact
@@ -26,7 +26,7 @@ from bookings.queries.availability import get_quote, ranked_slots
 from bookings.queries.bookings import get_booking, records
 from bookings.queries.catalogue import catalogue_of
 from bookings.queries.proofs import proof_for, proven_bookings, with_trusted_contact
-from bookings.queries.series import Schedule, get_series, preview_series
+from bookings.queries.series import Schedule, get_series
 from bookings.records import BookingRecord, HoldRecord, SeriesPreview
 from bookings.scheduling.catalogue import Catalogue
 from bookings.scheduling.quotes import Quote
@@ -161,7 +161,7 @@ class DjangoBookingRepository:
         return get_booking(self.business_id, receipt.reference)
 
     def preview_series(self, actor: Actor, order: Order, schedule: Schedule) -> SeriesPreview:
-        return preview_series(self.business_id, order, schedule, actor=self._sourced(actor))
+        return offer_series(self.business_id, order, schedule, actor=self._sourced(actor))
 
     def book_series(
         self, actor: Actor, order: Order, schedule: Schedule, contact: Contact, terms: Terms, key: str

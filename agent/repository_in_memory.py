@@ -88,6 +88,7 @@ class InMemoryBookingRepository:
         if key not in self._receipts:
             before = self._find(move.reference)
             before.check_movable(self.business, actor, timezone.now())
+            terms.check_business(self.business)
             terms.check_booking(sequence=before.sequence)
             with self._searching(actor, before.visit(self.business), move.technician, move.reference) as search:
                 placement = place(search, start, keep=before.placement)
@@ -99,6 +100,7 @@ class InMemoryBookingRepository:
         if before.status != "cancelled":
             before.check_cancellable(actor, now)
             late = before.cancels_late(self.business, actor, now)
+            terms.check_business(self.business)
             terms.check_booking(sequence=before.sequence, late=late)
             self._change(key, replace(before, status="cancelled", late=late))
         return self.stored[reference]

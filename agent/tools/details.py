@@ -76,7 +76,7 @@ def save_answer(turn: Turn, question: str, value: bool | int | float | str | lis
     cleaned = clean_answer(asked, value)
     if isinstance(cleaned, Flaw):
         flaw = explain_flaw(turn.catalogue, asked, cleaned)
-        if cleaned is not Flaw.OUT_OF_RANGE:
+        if cleaned not in (Flaw.OUT_OF_RANGE, Flaw.NOT_WHOLE):
             raise Refusal("bad_answer", flaw)
         turn.draft.answers.pop(question, None)
         turn.say(flaw)

@@ -80,12 +80,7 @@ def charge_moves(desk: Desk, visit: Visit, moves: Mapping[int, Block]) -> None:
     Booking.objects.filter(pk__in=moves).update(source=desk.actor.source)
 
 
-def check_booking_quota(desk: Desk, contact: object) -> None:
-    if _applies(desk) and len(_held(desk)) >= desk.catalogue.policy.max_future_bookings:
-        raise TooManyBookings
-
-
-def check_waitlist_quota(desk: Desk, contact: object = None) -> None:
+def check_waitlist_quota(desk: Desk) -> None:
     """An offer is a hold, and is weighed when it is made. This only keeps the line short."""
     if _applies(desk):
         waiting = WaitlistEntry.objects.filter(

@@ -128,6 +128,7 @@ class Verification(TenantModel):
     token = models.CharField(max_length=40, default=new_token)
     destination = models.CharField(max_length=254, blank=True)
     code = models.CharField(max_length=6)
+    source = models.CharField(max_length=32, blank=True, default="", db_default="")
     language = models.CharField(max_length=2, choices=Language)
     tries = models.PositiveSmallIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)

@@ -23,13 +23,17 @@ def identify(site: Site, draft: Draft) -> bool:
     match draft.command[1]:
         case "send":
             draft["challenge"] = request_code(
-                business_id=business_id, actor=site.actor, contact=draft["contact"], language=site.language
+                business_id=business_id,
+                actor=site.actor,
+                contact=draft["contact"],
+                language=site.language,
+                idempotency_key=draft["idempotency_key"],
             )
         case "check":
             check_code(business_id=business_id, actor=site.actor, token=draft["challenge"], code=draft["code"])
             draft.update({"proof": draft["challenge"], "challenge": ""})
             return True
         case "restart":
-            draft.forget("challenge")
+            draft.forget("challenge", "idempotency_key")
     draft.forget("code")
     return False

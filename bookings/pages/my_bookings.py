@@ -6,12 +6,14 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from bookings import wording
 from bookings.actions.verification import find_proof
+from bookings.actions.waitlist import IN_LINE
 from bookings.errors import Forbidden, Problem
 from bookings.limits.rates import Activity
-from bookings.models import Booking, Series
+from bookings.models import Booking
 from bookings.queries.bookings import records
-from bookings.queries.proofs import proven_bookings
+from bookings.queries.proofs import proven_bookings, proven_series, proven_waits
 from bookings.tenancy import scope
 
 from .draft import Draft
@@ -52,9 +54,20 @@ def my_bookings_page(site: Site, token: str) -> HttpResponse:
         own = proven_bookings(proof)
         coming = records(catalogue, own.filter(to_come).order_by("start_at")[: MOST_COMING + 1])
         past = records(catalogue, own.exclude(to_come).order_by("-start_at")[:MOST_PAST])
-        series = Series.objects.filter(reference__in={record.series for record in coming})
+        series = proven_series(proof).filter(reference__in={record.series for record in coming})
         series_urls = {pair[0]: site.url("series", *pair) for pair in series.values_list("reference", "token")}
+        in_line = proven_waits(proof).filter(status__in=IN_LINE, last_day__gte=catalogue.local_date(timezone.now()))
+        waits = [
+            {
+                "url": site.url("waitlist", row.reference, row.token),
+                "service": wording.text(catalogue.service_by_id[row.service_id].name),
+                "name": row.contact_name,
+                "until": wording.day(catalogue, row.last_day),
+            }
+            for row in in_line.order_by("id")[:MOST_COMING]
+        ]
     context = {
+        "waits": waits,
         "proof": token,
         "contact": proof.contact,
         "coming": [(describe(catalogue, each), series_urls.get(each.series)) for each in coming[:MOST_COMING]],

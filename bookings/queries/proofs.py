@@ -1,5 +1,6 @@
 """What a proved phone number or e-mail address opens. Sharing a customer's record opens nothing. All need a scope."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from django.db.models import Q, QuerySet
@@ -51,6 +52,16 @@ def own_requests(customer: Customer) -> Q:
     """Among a record's bookings or series, those that staff tied to it or that gave no contact foreign to it."""
     known = ["", *(each.value for each in customer.contacts)]
     return Q(customer=customer) & (Q(tied=True) | Q(contact_phone__in=known, contact_email__in=known))
+
+
+def own_among(booking_ids: Collection[int]) -> set[int]:
+    """`own_requests`, for bookings of any customers."""
+    rows = Booking.objects.filter(pk__in=booking_ids).select_related("customer")
+    return {
+        row.pk
+        for row in rows.prefetch_related("customer__further_contacts")
+        if row.tied or {row.contact_phone, row.contact_email} <= {"", *(each.value for each in row.customer.contacts)}
+    }
 
 
 def contacts_given(customer: Customer) -> list[str]:

@@ -15,11 +15,12 @@ from bookings.scheduling.hours import instant, local_days
 from bookings.scheduling.travel import postcode_key
 
 from .bookings import records
+from .proofs import own_among
 
 
 @dataclass(frozen=True)
 class DoorstepVisit:
-    """`access_notes` are those that the customer's record has today for this address."""
+    """`access_notes` are those that the customer's record has today for this address, if the visit is theirs."""
 
     booking: BookingRecord
     access_notes: str
@@ -56,10 +57,9 @@ def _with_notes(catalogue: Catalogue, bookings: QuerySet[Booking]) -> list[Doors
     found = records(catalogue, bookings)
     addresses = Address.objects.filter(customer_id__in=[record.contact.customer_id for record in found])
     notes = {_door(row.customer_id, row.postal): row.access_notes for row in addresses.exclude(access_notes="")}
-    return [
-        DoorstepVisit(each, notes.get(_door(each.contact.customer_id, each.address), "") if each.address else "")
-        for each in found
-    ]
+    by_booking = {each.id: notes.get(_door(each.contact.customer_id, each.address)) for each in found if each.address}
+    own = own_among([pk for pk, text in by_booking.items() if text])
+    return [DoorstepVisit(each, (each.id in own and by_booking[each.id]) or "") for each in found]
 
 
 def _door(customer_id: int | None, address: PostalAddress) -> tuple[int | None, str, str]:

@@ -37,14 +37,20 @@ class Share:
     hours: int
 
 
-WEEK = Share(days=7, percent=40, visits=3, hours=4)
+WEEK = Share(days=7, percent=40, visits=1, hours=4)
 SHARES = (WEEK, Share(days=28, percent=19, visits=12, hours=16), Share(days=62, percent=17, visits=14, hours=20))
+# Whoever holds no more than this, such as a parent with three children, may have it in one week.
+FAMILY = replace(WEEK, visits=3)
+# Whoever holds more than this is judged on slots alone.
+FEW_VISITS = max(share.visits for share in SHARES)
 LONGEST = timedelta(days=max(share.days for share in SHARES))
 
 
 def is_modest(blocks: Collection[Block]) -> bool:
     """Within every share, whatever the calendar holds. So is any single visit."""
-    return len(blocks) < 2 or all(
+    if len(blocks) < 2 or _is_small(FAMILY, blocks):
+        return True
+    return len(blocks) <= FEW_VISITS and all(
         _is_small(share, [each for each in blocks if 0 <= each.start - first.start < share.days * 86_400])
         for share in SHARES
         for first in blocks
@@ -74,7 +80,7 @@ class Scales:
         windows = [
             (share, (first - self.first).days, (last - self.first).days + 1)
             for share, first, last in self._windows()
-            if not _is_small(share, [each for day, each in dated if first <= day <= last])
+            if len(after) > FEW_VISITS or not _is_small(share, [each for day, each in dated if first <= day <= last])
         ]
         taken = _changed(self._without_visitor, adding=after)
         for service in self._services_touched(set(after) - set(self.before)) if windows else ():

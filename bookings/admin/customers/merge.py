@@ -37,7 +37,7 @@ class MergeCustomers(FormPage):
     @cached_property
     def customer(self) -> Customer:
         with scope(self.catalogue.id):
-            return get_object_or_404(Customer, pk=self.kwargs["pk"])
+            return get_object_or_404(Customer.objects.prefetch_related("further_contacts"), pk=self.kwargs["pk"])
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         customer, search = self.customer, self.request.GET.get("q", "")

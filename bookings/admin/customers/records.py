@@ -1,23 +1,37 @@
+import re
 from typing import Any
 
 from django import forms
 from django.contrib import admin
 from django.db.models import OuterRef, QuerySet, Subquery
+from django.http import HttpResponse
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminTextareaWidget
 
 from bookings import wording
 from bookings.admin.frame import Menu, OfficeAdmin, OfficeRequest, Section, StackedInline, badge, in_use, site
-from bookings.contacts import one_line, parse_phone
+from bookings.contacts import Contact, PostalAddress, name_fault, one_line, parse_email, parse_phone, typed_name
 from bookings.models import Address, Booking, Customer
 from bookings.queries.catalogue import catalogue_of
 from bookings.queries.customer_search import customers_matching
 from bookings.templatetags.office import day, when
 
+from .carrying import has_offer, offer_to_carry
+
 
 class CustomerForm(forms.ModelForm):  # type: ignore[type-arg]
+    further = forms.CharField(
+        label=_("Other phones and e-mails"),
+        help_text=_("One a line. They find this customer, and no message goes to them."),
+        required=False,
+        max_length=2000,
+        widget=UnfoldAdminTextareaWidget(attrs={"rows": 2}),
+    )
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.catalogue = catalogue_of(self.instance.business_id)
@@ -27,9 +41,30 @@ class CustomerForm(forms.ModelForm):  # type: ignore[type-arg]
         self.fields["notes"].help_text = _("Only the office sees these.")
         self.initial["phone"] = wording.phone(self.catalogue, self.instance.phone)
         self.initial["language"] = self.instance.language or self.catalogue.language
+        row = self.instance
+        self.before = Contact(row.name, row.phone, row.email, row.language)
+        further = [each.value for each in row.further_contacts.all()] if row.pk else []
+        self.initial["further"] = "\n".join(
+            each if "@" in each else wording.phone(self.catalogue, each) for each in further
+        )
 
     def clean_name(self) -> str:
-        return one_line(self.cleaned_data["name"])
+        name = one_line(self.cleaned_data["name"])
+        if name == self.before.name:
+            return name
+        if fault := name_fault(name):
+            raise forms.ValidationError(fault)
+        return typed_name(name)
+
+    def clean_further(self) -> list[str]:
+        values = []
+        for line in filter(None, map(one_line, re.split(r"[\n,;]", self.cleaned_data["further"]))):
+            value = parse_email(line) if "@" in line else parse_phone(line, self.catalogue.country)
+            if value is None:
+                message = _("“%(text)s” is neither a complete phone number nor an e-mail address.")
+                raise forms.ValidationError(message, params={"text": line})
+            values.append(value)
+        return values
 
     def clean_email(self) -> str:
         return str(self.cleaned_data["email"]).lower()
@@ -48,9 +83,34 @@ class CustomerForm(forms.ModelForm):  # type: ignore[type-arg]
         return born
 
     def clean(self) -> dict[str, Any]:
+        if self.instance.erased:
+            raise forms.ValidationError(_("An erased customer cannot be edited."))
         if self.cleaned_data.get("phone") == self.cleaned_data.get("email") == "":
             self.add_error("phone", _("Enter a phone number or an e-mail address."))
         return self.cleaned_data
+
+    def save_contacts(self) -> None:
+        """What staff typed is confirmed. What they left as it was stays as it was."""
+        row = self.instance
+        retyped = [kind for kind in ("phone", "email") if getattr(row, kind) != getattr(self.before, kind)]
+        unconfirmed = {getattr(self.before, kind) for kind in retyped if getattr(row, f"{kind}_unconfirmed")}
+        Customer.objects.filter(pk=row.pk).update(**{f"{kind}_unconfirmed": False for kind in retyped})
+        further = [each for each in self.cleaned_data["further"] if each not in (row.phone, row.email)]
+        row.further_contacts.exclude(value__in=further).delete()
+        for value in further:
+            row.further_contacts.get_or_create(value=value, defaults={"unconfirmed": value in unconfirmed})
+
+
+def _moves(formset: Any) -> dict[Address, PostalAddress | None]:
+    """Each address that was rewritten or added, with the one that it replaces."""
+
+    def before(form: Any) -> PostalAddress:
+        return PostalAddress(form.initial["line"], form.initial["postcode"], form.initial["city"])
+
+    gone = [before(form) for form in formset.initial_forms if form in formset.deleted_forms]
+    kept = [form for form in formset.initial_forms if form not in formset.deleted_forms]
+    rewritten = {form.instance: before(form) for form in kept if form.instance.postal != before(form)}
+    return {**dict.fromkeys(formset.new_objects, gone[0] if len(gone) == 1 else None), **rewritten}
 
 
 class AddressInline(StackedInline):
@@ -65,7 +125,7 @@ class CustomerAdmin(OfficeAdmin):
     form = CustomerForm
     compact_rows = True
     inlines = [AddressInline]
-    fields = ["name", "phone", "email", "language", "preferred_channel", "birth_date", "notes", "blocked"]
+    fields = ["name", "phone", "email", "further", "language", "preferred_channel", "birth_date", "notes", "blocked"]
     list_filter = ["blocked"]
     ordering = ["name_key", "id"]
     search_fields = ["name"]
@@ -73,6 +133,17 @@ class CustomerAdmin(OfficeAdmin):
 
     def row_url(self, row: Customer) -> str:
         return reverse("admin:customer", args=[row.pk])
+
+    def save_related(self, request: OfficeRequest, form: CustomerForm, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        form.save_contacts()
+        (addresses,) = formsets
+        Address.objects.filter(pk__in=[row.pk for row, _fields in addresses.changed_objects]).update(unconfirmed=False)
+        offer_to_carry(request, form.instance, form.before, _moves(addresses))
+
+    def response_change(self, request: OfficeRequest, obj: Any) -> HttpResponse:
+        response = super().response_change(request, obj)
+        return redirect("admin:customer_carry", obj.pk) if has_offer(request, obj) else response
 
     def has_delete_permission(self, request: OfficeRequest, obj: Any = None) -> bool:
         return super().has_delete_permission(request) and not (obj and in_use(obj))

@@ -9,6 +9,7 @@ from bookings.errors import Invalid
 from bookings.models import Verification
 from bookings.queries.proofs import proven_bookings
 from bookings.tenancy import scope
+from tests.bookings.pages.tab import Tab
 from tests.cast import ALICE, CUSTOMER, STAFF, book_at
 
 
@@ -61,3 +62,20 @@ def test_booking_under_someones_name_and_phone_does_not_open_their_later_booking
     proof = answer(clinic, ask(clinic, "mallory@example.com"))
     with scope(clinic.id):
         assert [booking.reference for booking in proven_bookings(proof)] == [planted.reference]
+
+
+def test_one_visitor_cannot_use_up_a_contact_s_codes(clinic, alice):
+    for source in ["stranger"] * 8 + ["alice"]:
+        request_code(business_id=clinic.id, actor=replace(CUSTOMER, source=source), contact=ALICE.email)
+    with scope(clinic.id):
+        sent = Verification.objects.exclude(destination="").order_by("id")
+        assert [each.source for each in sent] == ["stranger"] * 5 + ["alice"]
+
+
+def test_a_double_click_sends_one_code_and_asking_again_sends_another(clinic, alice):
+    tab = Tab("/tilleuls/my-bookings/").fill({"contact": ALICE.email})
+    form = tab.submission("identify:send")
+    assert tab.send(*form).values["challenge"] == tab.send(*form).values["challenge"]
+    tab.press("identify:restart").press("identify:send")
+    with scope(clinic.id):
+        assert Verification.objects.count() == 2

@@ -76,8 +76,10 @@ def test_merging_keeps_every_booking_address_and_detail(cleaners):
     with scope(cleaners.id):
         (customer,) = Customer.objects.all()
         addresses = list(customer.addresses.values_list("line", "access_notes"))
-    assert (customer.pk, customer.phone, customer.email, customer.blocked) == (kept, "+15125550111", twin.email, True)
-    assert customer.notes == "Has a cat\nAlso on record: Alice Martin-Roy, +15125550122"
+        further = list(customer.further_contacts.values_list("value", "unconfirmed"))
+    assert (customer.pk, customer.phone, customer.email, customer.blocked) == (kept, twin.phone, twin.email, True)
+    assert customer.notes == "Has a cat\nAlso on record: Alice Martin-Roy"
+    assert further == [("+15125550111", True)]
     assert addresses == [("12 Marigold Way", "Gate 4411"), ("3 Oak Lane", "")]
     assert get_booking(cleaners.id, booking.reference).contact == replace(booking.contact, customer_id=kept)
 

@@ -31,8 +31,9 @@ def busy(cleaners, clock):
     cancel(business_id=cleaners.id, actor=cast.STAFF, reference=dropped.reference)
     for day, text in enumerate(AWKWARD):
         order = Order("sofa", {"seats": 2}, cast.SOFA.address, notes=text)
+        name = f"{text} Oak" if text == "-2" else text
         cast.book_at(
-            cleaners, f"2027-03-{(4, 5, 8, 9, 10, 11, 12, 15, 16)[day]:02} 09:00", order, Contact(text, "+15125550111")
+            cleaners, f"2027-03-{(4, 5, 8, 9, 10, 11, 12, 15, 16)[day]:02} 09:00", order, Contact(name, "+15125550111")
         )
     return cleaners
 
