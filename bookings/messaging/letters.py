@@ -52,6 +52,8 @@ class Letter:
 
     def sms(self, *, mention_stop: bool = False) -> str:
         text = fill(self.phrases.sms, self._values() | ({} if self.teller.name_service_in_sms else {"service": ""}))
+        if self.particulars.caution:
+            text += "\n" + self.particulars.caution
         if mention_stop:
             text += "\n" + _("Reply STOP to get no more SMS.")
         return text.translate(FOR_SMS)
@@ -73,7 +75,7 @@ class Letter:
             "language": wording.language(),
             "colon": "\u00a0:" if wording.language() == "fr" else ":",
             "subject": one_line(fill(self.phrases.subject, values)),
-            "opening": fill(self.phrases.opening, values),
+            "opening": f"{fill(self.phrases.opening, values)} {self.particulars.caution}".strip(),
             "business": values["business"],
             "signature": [line for line in (catalogue.address, catalogue.phone, catalogue.email) if line],
         }

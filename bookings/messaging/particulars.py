@@ -36,6 +36,8 @@ class Particulars:
     date_lists: Sequence[tuple[str, list[str]]] = ()
     button: Row | None = None
     note: str = ""
+    # Too important for a business's own wording, or a short SMS, to leave out.
+    caution: str = ""
     code: str = ""
     visits: Sequence[BookingRecord] = field(default=(), repr=False)
 
@@ -65,13 +67,13 @@ class Teller:
             visits=[] if kind in (Kind.REMINDER, Kind.ON_THE_WAY) else [record],
         )
 
-    def series(self, kind: Kind, record: SeriesRecord) -> Particulars:
+    def series(self, kind: Kind, record: SeriesRecord, *, rest_declined: bool = False) -> Particulars:
         catalogue, now = self.catalogue, timezone.now()
         coming = [visit for visit in record.bookings if visit.end > now]
         kept = [visit for visit in coming if visit.status == Booking.Status.CONFIRMED]
         cancelled = [visit for visit in coming if visit.status == Booking.Status.CANCELLED]
         gaps = [gap.day for gap in record.gaps if gap.day >= catalogue.local_date(now)]
-        rhythm = wording.recurrence(record.recurrence, record.first_day)
+        rhythm = wording.series(catalogue, record)
         # With an arrival window, the list of dates gives the times.
         if not any(visit.arrival_window_minutes for visit in record.bookings):
             rhythm = _("%(rhythm)s, at %(time)s") % {
@@ -92,11 +94,18 @@ class Teller:
         )
         if kind is Kind.SERIES_CANCELLATION:
             return told
-        goes_on = _("They continue after these dates, until you stop them.") if record.recurrence.count is None else ""
+        caution = ""
+        if record.awaiting:
+            caution = wording.rest_of_series()
+        elif rest_declined:
+            caution = _("We cannot take the later visits that you asked for. Only those listed are booked.")
+        is_open = record.recurrence.count is None and not record.awaiting
+        goes_on = _("They continue after these dates, until you stop them.") if is_open else ""
         return replace(
             told,
             price_lines=self._price_lines(record.quote),
             total=(_("Total for each visit"), told.values["price"]),
+            caution=caution,
             note=f"{goes_on} {self._cut_off()}".strip(),
         )
 

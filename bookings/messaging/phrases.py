@@ -104,7 +104,7 @@ _STANDARD = {
     ),
     Kind.SERIES_CHANGE: (
         gettext_lazy("Appointments changed: {when}"),
-        gettext_lazy("Your regular appointments have changed. Here are the new dates."),
+        gettext_lazy("Your regular appointments have changed. Here are their dates and details."),
         gettext_lazy("{business}: your appointments ({service}) have changed: {when}. All the dates: {link}"),
     ),
     Kind.SERIES_CANCELLATION: (

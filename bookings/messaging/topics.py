@@ -78,8 +78,14 @@ def _series(catalogue: Catalogue, message: Message, row: Series) -> Topic | None
     elif kind is Kind.SERIES_CHANGE and _recap_never_left(Q(series=row)):
         kind = Kind.SERIES_RECAP
     needed_by = min((visit.start for visit in record.bookings if visit.start > now), default=None)
+    if kind is Kind.SERIES_RECAP and needed_by is None and not record.awaiting and record.recurrence.count:
+        return None  # The office has only recorded visits that are past.
     contact = _contact(message, row, Q(series=row))
-    return Topic(kind, contact, lambda teller: teller.series(kind, record), needed_by, _prefers_sms(row))
+    refusals = Event.objects.filter(kind="series.rest_declined", subject_id=row.pk, data__sequence=message.sequence)
+    declined = message.kind == Kind.SERIES_CHANGE and refusals.exists()
+    return Topic(
+        kind, contact, lambda teller: teller.series(kind, record, rest_declined=declined), needed_by, _prefers_sms(row)
+    )
 
 
 def _offer(catalogue: Catalogue, message: Message, row: WaitlistEntry) -> Topic | None:
@@ -133,8 +139,9 @@ def _told_by_later_message(message: Message, row: Agreement, subject: str) -> bo
     """After a change that told nobody, this message still leaves, with the facts as they are now."""
     if row.sequence == message.sequence or message.to_record:
         return False
-    # The message of an amendment would not say that the visit has moved, so it speaks only for another amendment.
-    verbs = ("moved", "cancelled", "amended") if message.kind == Kind.AMENDMENT else ("moved", "cancelled")
+    # The message of a visit's amendment would not say that it has moved, so it speaks only for another amendment.
+    covers_it = subject == "series" or message.kind == Kind.AMENDMENT
+    verbs = ("moved", "cancelled", "amended") if covers_it else ("moved", "cancelled")
     later = Event.objects.filter(
         kind__in=[f"{subject}.{verb}" for verb in verbs],
         subject_id=row.pk,

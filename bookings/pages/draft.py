@@ -14,7 +14,7 @@ from bookings.orders import YEARS, Terms
 
 # Any other field, such as a code or the terms shown, counts for one request only.
 _CARRIED = re.compile(
-    r"visitor|idempotency_key|proof|challenge|contact|service|technician|notes|month|day|start|held_until|scope|crew"
+    r"visitor|idempotency_key|proof|challenge|contact|service|technician|notes|month|day|start|held_until|scope"
     r"|(answers|address|customer|recurrence|exceptions|wish)\..+"
 )
 

@@ -26,7 +26,7 @@ from bookings.scheduling.refusals import Flaw, Rule
 
 from .draft import Draft, new_secret, read_instant
 from .order_form import read_order
-from .series_form import read_recurrence
+from .series_form import read_exceptions, read_recurrence
 from .site import CUSTOMER, Site
 from .summary import Summary, crew_names, dated, place, summarise
 
@@ -144,6 +144,9 @@ class Journey:
 
     def summary(self, quote: Quote, start: datetime | None = None) -> Summary:
         catalogue, service, order, rule = self.catalogue, self.service, self.order, self.recurrence
+        if rule and rule.count:
+            skipped = sum(other is None for other in read_exceptions(self.draft).values())
+            rule = replace(rule, count=max(rule.count - skipped, 1))
         return summarise(
             catalogue,
             wording.text(service.name),

@@ -11,9 +11,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
 from bookings import wording
+from bookings.actions.series import offer_series
 from bookings.errors import Problem
 from bookings.messaging.reach import can_reach_anyone
-from bookings.queries.series import Schedule, preview_series
+from bookings.queries.series import Schedule
 from bookings.records import SeriesPreview
 from bookings.scheduling.catalogue import Audience, Catalogue, Service
 from bookings.scheduling.recurrence import Recurrence
@@ -132,7 +133,7 @@ def _when(journey: Journey, problem: Problem | None) -> HttpResponse:
 def preview_dates(journey: Journey, rule: Recurrence) -> tuple[SeriesPreview, list[Field]]:
     """The series as its rule alone would lay it out, and a question for each date that clashes."""
     schedule = Schedule(journey.start, rule)
-    preview = preview_series(journey.catalogue.id, journey.order, schedule, actor=journey.actor)
+    preview = offer_series(journey.catalogue.id, journey.order, schedule, actor=journey.actor)
     clashes = series_form.clash_fields(journey.catalogue, preview.clashes, journey.service.arrival_window_minutes)
     series_form.drop_stale_exceptions(journey.draft, clashes)
     return preview, clashes
@@ -155,6 +156,7 @@ def _dates(journey: Journey, problem: Problem | None) -> HttpResponse:
         problem,
         dates=[dated(catalogue, each, service.arrival_window_minutes) for each in free],
         open_ended=rule.count is None,
+        rest=wording.rest_of_series() if preview.awaiting else "",
         summary=journey.summary(preview.quote, start),
     )
 
@@ -164,6 +166,10 @@ def _details(journey: Journey, problem: Problem | None) -> HttpResponse:
     held_until = read_instant(journey.draft["held_until"]) or timezone.now()
     held_seconds = max(0, int((held_until - timezone.now()).total_seconds()))
     exceptions = series_form.read_exceptions(journey.draft) if journey.recurrence else {}
+    awaiting = False
+    if rule := journey.recurrence:
+        schedule = Schedule(start, rule, exceptions)
+        awaiting = offer_series(catalogue.id, journey.order, schedule, actor=journey.actor).awaiting
     window = journey.service.arrival_window_minutes
     return _render(
         journey,
@@ -178,6 +184,7 @@ def _details(journey: Journey, problem: Problem | None) -> HttpResponse:
             (capfirst(wording.day(catalogue, day)), other and wording.when(catalogue, other, window))
             for day, other in sorted(exceptions.items())
         ],
+        rest=wording.rest_of_series() if awaiting else "",
         policy=change_policy(catalogue),
     )
 

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests.bookings.pages.tab import bookings_of
 from tests.browser.customer_tour import MARKUP, fill, pick, press, step, tour
-from tests.cast import BRUNO, at, book_at
+from tests.cast import BRUNO, at, book_at, workshop
 
 pytestmark = pytest.mark.usefixtures("clock", "transactional_db")
 
@@ -126,3 +126,20 @@ def test_every_page_is_accessible_light_and_self_contained(page, live_server, cl
 
     assert complaints == []
     assert [url for url in requested if not url.startswith((live_server.url, "data:"))] == []
+
+
+def test_a_full_day_opens_its_waitlist_and_back_survives_a_reload(page, live_server, clinic):
+    business = workshop(hours=["09:00-10:00"])
+    book_at(business, "2027-03-04 09:00")
+    page.set_viewport_size({"width": 375, "height": 700})
+    page.goto(f"{live_server.url}/workshop/")
+    page.get_by_role("button", name="Visit").click()
+    page.get_by_role("button", name="Thursday 4 March: full").click()
+    expect(page.get_by_label("Last day")).to_have_value("2027-03-04")
+
+    page.reload()
+    with page.expect_response(lambda response: response.request.method == "POST") as retraced:
+        page.go_back()
+    assert retraced.value.status == 200
+    expect(page.get_by_role("button", name="Visit")).to_be_visible()
+    expect(page.get_by_role("alert")).to_have_count(0)

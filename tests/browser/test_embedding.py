@@ -88,3 +88,41 @@ def test_any_other_site_is_refused(page, own_site, clinic, cleaners):
     with page.expect_console_message(lambda message: "frame-ancestors" in message.text):
         page.goto(f"{own_site}/frame")
     expect(page.frame_locator("iframe").get_by_text("Osteopathy")).to_have_count(0)
+
+
+def test_on_a_phone_an_error_in_the_frame_is_brought_into_view(page, own_site, clinic):
+    allow(clinic, own_site)
+    page.set_viewport_size({"width": 375, "height": 600})
+    page.goto(f"{own_site}/booking")
+    frame = page.frame_locator("iframe")
+    frame.get_by_role("button", name="Osteopathy").click()
+    frame.locator(".best button").first.click()
+    confirm = frame.get_by_role("button", name="Confirm the booking")
+
+    confirm.click()
+    expect(frame.get_by_role("alert").first).to_be_in_viewport(ratio=1)
+
+    page.route("**/tilleuls/**", lambda route: route.abort())
+    confirm.click()
+    expect(frame.locator("#unreachable")).to_be_in_viewport(ratio=1)
+
+
+def test_with_no_mail_server_a_double_click_books_once_and_the_frame_gives_the_link(page, own_site, clinic, settings):
+    settings.EMAIL_BACKEND = "config.mail.FolderBackend"
+    allow(clinic, own_site)
+    page.set_viewport_size({"width": 375, "height": 600})
+    page.goto(f"{own_site}/booking")
+    frame = page.frame_locator("iframe")
+    frame.get_by_role("button", name="Osteopathy").click()
+    frame.locator(".best button").first.click()
+    frame.get_by_label("Full name").fill("Ada King")
+    frame.get_by_label("E-mail").fill("ada@example.com")
+    posts = []
+    page.on("request", lambda request: request.method == "POST" and posts.append(request))
+    frame.get_by_role("button", name="Confirm the booking").dblclick()
+
+    frame.get_by_role("button", name="Copy the link").click()
+    expect(frame.get_by_role("button", name="Link copied")).to_be_visible()
+    (booking,) = bookings_of(clinic)
+    expect(frame.get_by_role("link", name=booking.token)).to_be_in_viewport()
+    assert len(posts) == 1

@@ -1,12 +1,15 @@
 from datetime import date, time, timedelta
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from bookings.actions.cancel import cancel
 from bookings.actions.waitlist import accept_offer, decline_offer, join_waitlist, leave_waitlist
 from bookings.contacts import Contact
 from bookings.errors import NotBookable, PriceChanged, SlotTaken
 from bookings.orders import Order
+from bookings.outbox.jobs import run_due_jobs
 from bookings.queries.waitlist import get_entry
 from bookings.scheduling.wishes import Wish
 from tests.cast import CUSTOMER, book_at, workshop
@@ -113,3 +116,42 @@ def test_a_wait_ends_after_its_last_day(line, clock):
     clock.shift(timedelta(days=4))
     line.offers()
     assert get_entry(line.business.id, line.entries["first"]).status == "expired"
+
+
+def test_a_slot_that_was_free_on_joining_is_offered_only_once_a_booking_has_taken_and_left_it(line):
+    line.free(0)
+    line.join("first")
+    workshop(hours=["09:00-11:00"], name="Renamed")
+    assert line.offers() == {}
+
+    line.bookings[0] = book_at(line.business, "2027-03-04 09:00")
+    line.free(0)
+    assert line.offers() == {"first": "09:00"}
+
+
+def test_an_offer_is_made_again_when_the_currency_changes(line, mailoutbox):
+    line.join("first")
+    line.free(0)
+    line.offers()
+    workshop(hours=["09:00-11:00"], currency="USD")
+    with pytest.raises(NotBookable, match="ended"):
+        line.do(accept_offer, "first")
+
+    assert line.offers() == {"first": "09:00"}
+    run_due_jobs()
+    assert "$50" in mailoutbox[-1].body
+
+
+def test_joining_and_freeing_cost_the_same_queries_however_long_the_line(line):
+    def queries(people):
+        for name in people:
+            line.join(name, earliest=time(12))
+        assert run_due_jobs(only="waitlist") == 0
+        for _ in range(3):
+            workshop(hours=["09:00-11:00"])
+        with CaptureQueriesContext(connection) as made:
+            assert run_due_jobs(only="waitlist") == 1
+        return len(made)
+
+    line.offers()
+    assert queries("ab") == queries("cdefghij")

@@ -4,15 +4,22 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from audit.chain import verify
+from audit.models import Entry
 from bookings.actions.importing import ImportedBooking, import_bookings
 from bookings.actions.series import book_series
 from bookings.actors import OPERATOR
 from bookings.messaging.preferences import end_of_quiet_hours
+from bookings.models import Job
 from bookings.models.messages import MessageSettings
+from bookings.models.webhooks import Webhook, WebhookDelivery
+from bookings.orders import Order
 from bookings.outbox.jobs import run_due_jobs
 from bookings.queries.series import Schedule
 from bookings.scheduling.recurrence import Recurrence
-from tests.cast import ALICE, OSTEO, STAFF, at, book_at
+from bookings.tenancy import scope
+from tests.cast import ALICE, OSTEO, STAFF, at, book_at, workshop
+from tests.office import office_client
 
 from .steps import FRIDAY, THURSDAY, call_off, configure, messages, move, run_at
 
@@ -137,3 +144,54 @@ def test_quiet_hours_are_local_wall_time(begin, end, now, until):
 
     found = end_of_quiet_hours(preferences, datetime.fromisoformat(now), ZoneInfo("Europe/Paris"))
     assert found == (until and datetime.fromisoformat(until))
+
+
+def set_lead_times(clinic, hours):
+    form = {"reminder_hours": hours, "quiet_from": "21:00", "quiet_until": "08:00", "daily_sms_cap": 10}
+    assert office_client(clinic).post("/admin/message-settings/", form).status_code == 302
+    run_due_jobs()
+
+
+def test_a_longer_lead_time_keeps_the_reminder_of_a_visit_in_between(clinic, booking, reminders):
+    book_at(clinic, "2027-03-11 14:00", contact=ALICE_IN_ENGLISH)
+    reminders("2027-03-03 09:00")
+    for hours in ("48", "72", "48"):
+        set_lead_times(clinic, hours)
+
+    assert reminders("2027-03-03 14:00") == ["Thursday 4 March at 14:00"]
+    assert reminders("2027-03-04 13:00") == []
+    assert reminders("2027-03-09 14:00") == ["Thursday 11 March at 14:00"]
+    assert reminders("2027-03-10 14:00") == []
+
+
+def test_reminders_turned_off_and_on_again_still_reach_a_visit_in_between(clinic, booking, reminders):
+    reminders("2027-03-03 09:00")
+    for hours in ("", "48"):
+        set_lead_times(clinic, hours)
+
+    assert reminders("2027-03-04 08:00") == ["Thursday 4 March at 14:00"]
+
+
+def test_a_visit_brought_forward_without_a_word_is_still_reminded(clinic, booking, reminders):
+    reminders("2027-03-03 10:00")
+    move(clinic, booking, "2027-03-03 18:00", notify=False)
+
+    assert reminders("2027-03-03 10:01") == []
+    assert reminders("2027-03-03 14:01") == ["Wednesday 3 March at 18:00"]
+
+
+def test_a_long_series_queues_few_jobs_and_misses_no_reminder_entry_or_webhook(clinic, clock):
+    business = workshop(policy={"horizon_days": 207})
+    with scope(business.id):
+        Webhook.objects.create(url="http://127.0.0.1:0/", kinds=["booking.created"])
+    run_due_jobs()
+    schedule = Schedule(at(business, THURSDAY), Recurrence(weekdays=frozenset(range(7))))
+    book_series(business_id=business.id, actor=STAFF, order=Order("visit"), schedule=schedule, contact=ALICE)
+    assert Job.objects.exclude(lane="").count() <= 10
+
+    for subscriber in ("audit", "reminders", "webhooks.fan_out"):
+        run_due_jobs(only=subscriber)
+    with scope(business.id):
+        entries, deliveries = Entry.objects.filter(kind="booking.created").count(), WebhookDelivery.objects.count()
+    assert (len(messages(business, kind="reminder")), entries, deliveries) == (250, 250, 250)
+    assert verify(business.id).faults == ()

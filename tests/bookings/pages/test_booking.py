@@ -226,3 +226,12 @@ def test_junk_in_any_field_never_breaks_the_page(cleaners, junk):
         for command in ("step:when", "dates", "confirm", "join", f"slot:{junk}", f"day:{junk}", "identify:check"):
             response = Client().post("/brightside/", whole | dict.fromkeys(names, junk) | {"do": command})
             assert response.status_code < 500
+
+
+@pytest.mark.parametrize("step", ["needs", "when", "details", "waitlist"])
+def test_going_back_to_a_step_of_a_draft_that_is_gone_starts_afresh(clinic, step):
+    tab = Tab("/tilleuls/")
+    tab.send("/tilleuls/", tab.values | {"do": f"step:{step}"})
+
+    assert (tab.status, tab.step) == (200, "service")
+    assert "no such service" not in tab.text

@@ -2,6 +2,7 @@ from datetime import date, time, timedelta
 
 import pytest
 
+from bookings.actions.absences import add_time_off
 from bookings.actions.cancel import cancel
 from bookings.actions.waitlist_offers import OFFERS
 from bookings.models import WaitlistEntry
@@ -88,3 +89,27 @@ def test_a_page_left_open_does_not_accept_a_later_offer(business, offer, clock):
 
     assert "Friday 5 March at 09:00" in offer.send(*form).text
     assert alices(business) == []
+
+
+def test_a_full_day_leads_to_its_own_waitlist_and_a_closed_one_does_not(business):
+    closure = {"start": at(business, "2027-03-08 00:00"), "end": at(business, "2027-03-09 00:00")}
+    add_time_off(business_id=business.id, actor=STAFF, technician="ana", **closure)
+    tab = Tab("/workshop/?service=visit")
+    assert tab.offered("wait") == ["2027-03-04", "2027-03-05"]
+
+    assert "Thursday 4 March is full." in tab.press("wait:2027-03-04").text
+    tab.fill(ALICE_DETAILS).press("join")
+    with scope(business.id):
+        wish = WaitlistEntry.objects.get().wish
+    assert wish.first_day == wish.last_day == date(2027, 3, 4)
+    assert "free already" not in tab.text
+
+
+def test_the_default_wish_is_shown_what_is_free_and_offered_only_what_opens(business, mailoutbox):
+    tab = Tab("/workshop/?service=visit").press("step:waitlist").fill(ALICE_DETAILS).press("join")
+    run_due_jobs()
+    assert "Some times that suit you are free already" in tab.open(tab.url).text
+    assert [mail.subject for mail in mailoutbox if "alice@example.com" in mail.to] == ["You are on the waitlist"]
+
+    free(business, 1)
+    assert "Friday 5 March at 09:00" in tab.open(tab.url).text
