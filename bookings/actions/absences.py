@@ -25,7 +25,11 @@ def add_time_off(
     with locked_calendar(business_id, actor) as desk:
         check_technician(desk.catalogue, technician)
         technician_id = desk.catalogue.technician_by_key[technician].id if technician else None
-        row = TimeOff.objects.create(technician_id=technician_id, start_at=start, end_at=end, reason=reason)
+        wanted = {"technician_id": technician_id, "start_at": start, "end_at": end, "reason": reason}
+        # With a twin, removing it would leave the time blocked.
+        if row := TimeOff.objects.filter(**wanted, outside=None).first():
+            return row
+        row = TimeOff.objects.create(**wanted)
         desk.emit("time_off.added", row.pk, technician=technician, start=start, end=end)
         return row
 
@@ -56,7 +60,10 @@ def add_extra_hours(
     with locked_calendar(business_id, actor) as desk:
         check_technician(desk.catalogue, technician)
         technician_id = desk.catalogue.technician_by_key[technician].id
-        row = ExtraHours.objects.create(technician_id=technician_id, day=day, opens=opens, closes=closes)
+        wanted = {"technician_id": technician_id, "day": day, "opens": opens, "closes": closes}
+        if row := ExtraHours.objects.filter(**wanted).first():
+            return row
+        row = ExtraHours.objects.create(**wanted)
         desk.emit("extra_hours.added", row.pk, technician=technician, day=day, hours=str(row.shift))
         return row
 

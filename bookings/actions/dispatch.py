@@ -9,13 +9,15 @@ from bookings.errors import Invalid, SlotTaken
 from bookings.orders import NO_OVERRIDE, Move, Override, Terms, check_technician, clean_instant
 from bookings.queries.availability import survey
 from bookings.queries.bookings import find_record
+from bookings.queries.moves import changes_nothing, rules_kept_from
 from bookings.records import BookingRecord
 from bookings.scheduling.calendar import Placement
 from bookings.scheduling.refusals import Rule
 
 from .desk import locked_calendar
+from .exemptions import exempt_visit
 from .rearrange import Change
-from .reschedule import place_again, rules_kept_from, save_move
+from .reschedule import place_again, save_move
 
 
 def dispatch(
@@ -34,10 +36,10 @@ def dispatch(
         if not len(change.crew) == len(set(change.crew)) == len(before.crew):
             raise Invalid({"crew": _("Choose a different person for each place in the crew.")})
         placement = Placement(change.crew, change.room or before.room)
-        if (start, placement) == (before.start, before.placement):
+        wanted = replace(before, start=start)
+        if placement == before.placement and changes_nothing(before, wanted, Move(change.reference)):
             return before
 
-        wanted = replace(before, start=start)
         waived = override.rules | rules_kept_from(before, start)
         # Each member is placed alone, so that a refusal is about them and names what is in their way.
         for key in change.crew:
@@ -45,4 +47,8 @@ def dispatch(
             room = place_again(desk, replace(wanted, crew=(key,)), key, waived, keep=placement).room
         if change.room not in ("", room):
             raise SlotTaken(_("This room is taken at that time, or does not suit the service."), reason=Rule.ROOM)
-        return save_move(desk, before, wanted, replace(placement, room=room), notify=notify, **override.for_audit())
+        after, placement = before, replace(placement, room=room)
+        if (wanted, placement) != (before, before.placement):
+            after = save_move(desk, before, wanted, placement, notify=notify, **override.for_audit())
+        exempt_visit(desk, after.id, waived)
+        return after

@@ -3,20 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Any
 
 from django.utils.translation import gettext as _
 
 from bookings.actors import Actor
 from bookings.errors import Invalid, NotBookable, SlotTaken
-from bookings.models import Assignment
+from bookings.models import Assignment, Series
 from bookings.orders import Terms, check_technician, clean_instant
 from bookings.queries.bookings import find_record
-from bookings.queries.repairs import KEPT_WITH_THE_TIME, MOST_PROPOSALS
+from bookings.queries.obstacles import left_in_another_zone
+from bookings.queries.repairs import KEPT_WITH_THE_TIME, MOST_PROPOSALS, rules_kept_by_series
 from bookings.records import BookingRecord
 from bookings.scheduling.calendar import Placement
+from bookings.scheduling.hours import epoch
 from bookings.scheduling.refusals import Rule
 
 from .desk import Desk, locked_calendar
+from .exemptions import exempt_visits
+from .receipts import Attempt
 from .reschedule import place_again, save_move
 
 
@@ -38,12 +43,41 @@ def rearrange(*, business_id: int, actor: Actor, changes: Sequence[Change], noti
         return _apply(desk, changes, notify)
 
 
-def swap(*, business_id: int, actor: Actor, first: str, second: str, notify: bool = True) -> list[BookingRecord]:
-    """Each of two bookings takes the other's start and technician."""
+def swap(
+    *,
+    business_id: int,
+    actor: Actor,
+    first: str,
+    second: str,
+    first_sequence: int | None = None,
+    second_sequence: int | None = None,
+    idempotency_key: str = "",
+    notify: bool = True,
+) -> list[BookingRecord]:
+    """Each of two bookings takes the other's start and technician.
+
+    A second swap would undo the first. With the same key it changes nothing, and with the same sequences it is refused.
+    """
     actor.require_staff()
     with locked_calendar(business_id, actor) as desk:
+        attempt = Attempt(desk, idempotency_key, "swap", first, second, first_sequence, second_sequence)
         a, b = find_record(desk.catalogue, first), find_record(desk.catalogue, second)
-        return _apply(desk, [Change(first, b.start, b.crew, b.room), Change(second, a.start, a.crew, a.room)], notify)
+        if attempt.receipt:
+            return [_as_left(record, attempt.receipt.outcome[record.reference]) for record in (a, b)]
+        attempt.refuse_reuse()
+        changes = [
+            Change(first, b.start, b.crew, b.room, first_sequence),
+            Change(second, a.start, a.crew, a.room, second_sequence),
+        ]
+        swapped = _apply(desk, changes, notify)
+        left = {each.reference: [each.start.isoformat(), each.crew, each.room, each.sequence] for each in swapped}
+        attempt.keep("swap", first, dict(left))
+        return swapped
+
+
+def _as_left(record: BookingRecord, outcome: list[Any]) -> BookingRecord:
+    start, crew, room, sequence = outcome
+    return replace(record, start=datetime.fromisoformat(start), crew=tuple(crew), room=room, sequence=sequence)
 
 
 def _apply(desk: Desk, changes: Sequence[Change], notify: bool) -> list[BookingRecord]:
@@ -56,20 +90,42 @@ def _apply(desk: Desk, changes: Sequence[Change], notify: bool) -> list[BookingR
         record.check_movable(desk.catalogue, desk.actor, desk.now)
         Terms(sequence=change.sequence).check_booking(sequence=record.sequence)
 
-    Assignment.objects.filter(booking_id__in=[record.id for record in before]).delete()
+    ids = [record.id for record in before]
+    shifted = dict(left_in_another_zone(desk.catalogue, desk.now, pk__in=ids))
+    Assignment.objects.filter(booking_id__in=ids).update(live=False)
     times_in_use = {record.start for record in before}
-    moved = []
+    moved, returned = [], set()
     for record, change in zip(before, changes, strict=True):
-        wanted = replace(record, start=clean_instant(change.start))
-        waived = KEPT_WITH_THE_TIME if wanted.start in times_in_use else {Rule.HORIZON}
-        keep = Placement((*change.crew, *record.crew), change.room or record.room)
-        try:
-            placement = place_again(desk, wanted, next(iter(change.crew), ""), waived, keep=keep)
-        except (NotBookable, SlotTaken) as refusal:
-            message = _("Booking %(reference)s: %(problem)s") % {
-                "reference": record.reference,
-                "problem": refusal.message,
-            }
-            raise type(refusal)(message, reason=refusal.reason) from None
-        moved.append(save_move(desk, record, wanted, placement, notify=notify))
+        start = clean_instant(change.start)
+        if record.id in shifted and shifted[record.id].instead == epoch(start):
+            waived = rules_kept_by_series(record)
+            returned.add(record.series)
+        else:
+            waived = KEPT_WITH_THE_TIME if start in times_in_use else frozenset({Rule.HORIZON})
+        moved.append(_move(desk, record, replace(change, start=start), waived, notify))
+    for series in returned:
+        _settle_zone(desk, series)
     return moved
+
+
+def _move(desk: Desk, record: BookingRecord, change: Change, waived: frozenset[Rule], notify: bool) -> BookingRecord:
+    wanted = replace(record, start=change.start)
+    keep = Placement((*change.crew, *record.crew), change.room or record.room)
+    try:
+        placement = place_again(desk, wanted, next(iter(change.crew), ""), waived, keep=keep)
+    except (NotBookable, SlotTaken) as refusal:
+        message = _("Booking %(reference)s: %(problem)s") % {"reference": record.reference, "problem": refusal.message}
+        raise type(refusal)(message, reason=refusal.reason) from None
+    if (wanted.start, placement) == (record.start, record.placement):
+        Assignment.objects.filter(booking_id=record.id).update(live=True)
+        return record
+    after = save_move(desk, record, wanted, placement, notify=notify)
+    if waived - KEPT_WITH_THE_TIME:
+        exempt_visits(desk, [after.id], waived)
+    return after
+
+
+def _settle_zone(desk: Desk, reference: str) -> None:
+    """With its last visit back at its wall time, a series goes on in the business's time zone."""
+    if not any(left_in_another_zone(desk.catalogue, desk.now, series__reference=reference)):
+        Series.objects.filter(reference=reference).update(time_zone=desk.catalogue.time_zone)

@@ -1,6 +1,5 @@
 """The home page: today's figures, and what needs attention."""
 
-from decimal import Decimal
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
@@ -9,14 +8,15 @@ from django.shortcuts import redirect
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from bookings.actors import Channel
 from bookings.models import Booking
 from bookings.queries.bookings import records
+from bookings.queries.obstacles import obstacles
+from bookings.reports.content import Days
+from bookings.reports.totals import totals
+from bookings.scheduling.hours import instant, local_days
 
 from .frame import DESK, EVERY_ROLE, Menu, OfficeRequest, Page, Section, site
 from .frame.dates import on_day
-
-LOADED_IN_BULK = (Channel.IMPORT, Channel.COMMAND)
 
 
 @site.page
@@ -41,20 +41,19 @@ class Home(Page):
         today = catalogue.local_date(timezone.now())
         booked = Booking.objects.exclude(status=Booking.Status.CANCELLED)
         visits = records(catalogue, booked.filter(on_day(catalogue, today)).order_by("start_at", "id"))
-        kept = [visit for visit in visits if visit.status != Booking.Status.NO_SHOW]
         later = booked.filter(start_at__gt=timezone.now()).order_by("start_at", "id")
         first = None if visits else later.first()
         next_day = first and catalogue.local_date(first.start_at)
+        shown = local_days(next_day or today, next_day or today, catalogue.zone)
+        found = obstacles(catalogue, instant(shown.start), instant(shown.end))
         attention = [item for source in site.attention.allowed(request) for item in source(request)]
         return super().get_context_data(
             today=today,
             visits=visits,
+            stranded_visits=found.keys(),
             next_day=next_day,
             next_visits=next_day and records(catalogue, later.filter(on_day(catalogue, next_day))),
-            completed=sum(visit.status == Booking.Status.COMPLETED for visit in visits),
-            minutes=sum(visit.quote.minutes for visit in kept),
-            value=sum((visit.price for visit in kept), Decimal(0)),
-            taken=booked.filter(on_day(catalogue, today, "created_at")).exclude(channel__in=LOADED_IN_BULK).count(),
+            figures=totals(catalogue, Days(today, today)),
             attention=sorted(attention, key=lambda item: not item.urgent),
             panels=site.home_panel.rendered(request),
         )

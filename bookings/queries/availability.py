@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import date, timedelta
 
 from django.utils import timezone
@@ -12,19 +13,23 @@ from bookings.actors import Actor
 from bookings.errors import Invalid, NotFound
 from bookings.models import Booking
 from bookings.orders import (
+    NO_OVERRIDE,
     TO_ESTIMATE,
     TO_QUOTE,
     Move,
     Order,
+    Override,
     check_day,
     check_order,
     check_technician,
     needs_to_list,
 )
 from bookings.refusals import worded
+from bookings.scheduling.exceptions import slots_with_exceptions
 from bookings.scheduling.quotes import Quote
 from bookings.scheduling.ranking import best_slots
 from bookings.scheduling.recurrence import Recurrence
+from bookings.scheduling.refusals import Rule
 from bookings.scheduling.slots import Search, Slot, list_slots
 from bookings.scheduling.wishes import Wish
 from bookings.tenancy import scope
@@ -65,18 +70,44 @@ def free_slots(business_id: int, wanted: Order | Move, first: date, last: date, 
         return list_slots(search, first, last)
 
 
-def ranked_slots(business_id: int, wanted: Order | Move, wish: Wish, *, actor: Actor, count: int = 3) -> list[Slot]:
-    """The best slots within the wish, the best first. Each names the crew that would take it."""
+def free_slots_on(business_id: int, wanted: Order | Move, day: date, *, actor: Actor, override: Override) -> list[Slot]:
+    """One day's, with all that staff's exception allows."""
+    check_day(day, "day")
+    with _searching(business_id, wanted, day, day, actor, override) as (search, _usual):
+        return slots_with_exceptions(search, day) if override.rules else list_slots(search, day, day)
+
+
+def ranked_slots(
+    business_id: int,
+    wanted: Order | Move,
+    wish: Wish,
+    *,
+    actor: Actor,
+    count: int = 3,
+    override: Override = NO_OVERRIDE,
+) -> list[Slot]:
+    """The best slots within the wish, the best first. Each names the crew that would take it.
+
+    Whatever is waived, they are still to come, in working hours and on the grid.
+    """
     catalogue = catalogue_of(business_id)
     today = catalogue.local_date(timezone.now())
-    horizon = today + timedelta(days=catalogue.policy.horizon_days)
+    counted_from = max(wish.first_day or today, today) if Rule.HORIZON in override.rules else today
+    horizon = counted_from + timedelta(days=catalogue.policy.horizon_days)
     first, last = min(max(wish.first_day or today, today), horizon), max(min(wish.last_day or horizon, horizon), today)
     # Most wishes are met within days, so the far calendar is read only when the near one has nothing.
     for until in sorted({min(first + timedelta(days=14), last), last}):
-        with _searching(business_id, wanted, first, until, actor) as (search, usual):
-            if slots := best_slots(search, wish.within(first, until), usual=usual, count=count):
+        with _searching(business_id, wanted, first, until, actor, override) as (search, usual):
+            if slots := best_slots(_not_in_the_past(search), wish.within(first, until), usual=usual, count=count):
                 return slots
     return []
+
+
+def _not_in_the_past(search: Search) -> Search:
+    if Rule.NOTICE not in search.waived:
+        return search
+    catalogue = replace(search.catalogue, policy=replace(search.catalogue.policy, notice_hours=0))
+    return replace(search, catalogue=catalogue, waived=set(search.waived) - {Rule.NOTICE})
 
 
 def survey(business_id: int, wanted: Order | Move, first: date, last: date) -> None:
@@ -102,7 +133,7 @@ def survey(business_id: int, wanted: Order | Move, first: date, last: date) -> N
 
 @contextmanager
 def _searching(
-    business_id: int, wanted: Order | Move, first: date, last: date, actor: Actor
+    business_id: int, wanted: Order | Move, first: date, last: date, actor: Actor, override: Override = NO_OVERRIDE
 ) -> Iterator[tuple[Search, str]]:
     """The search and the technician to favour. The transaction has ended before the caller sweeps."""
     survey(business_id, wanted, first, last)
@@ -113,11 +144,14 @@ def _searching(
             record = find_record(catalogue, wanted.reference)
             check_technician(catalogue, wanted.technician)
             record.check_movable(catalogue, actor, now)
-            visit, usual, ignored = record.visit(catalogue), record.technician, [record.id]
+            override.check(actor)
+            visit, usual, ignored = record.visit(catalogue, override.minutes), record.technician, [record.id]
         else:
             geocoded = geo.known_point(wanted.address)
-            visit = check_order(catalogue, wanted, actor, needs_to_list(wanted), geocoded=geocoded).visit
+            visit = check_order(
+                catalogue, wanted, actor, needs_to_list(wanted), geocoded=geocoded, override=override
+            ).visit
             usual, ignored = usual_technician(catalogue, actor.customer_ids), []
         calendar = load_calendar(catalogue, visit, first, last, Viewpoint(now, actor.visitor, ignored))
     with worded(catalogue, visit.service):
-        yield Search(catalogue, calendar, visit, now, wanted.technician), usual
+        yield Search(catalogue, calendar, visit, now, wanted.technician, override.rules), usual

@@ -7,19 +7,19 @@ from datetime import date, datetime
 from enum import StrEnum
 from itertools import pairwise
 
-from django.conf import settings
-
-from bookings.models import Assignment, Booking, ExtraHours, RoutedLeg, TimeOff
+from bookings.models import Assignment, Booking, ExtraHours, TimeOff
 from bookings.models.assignments import LONGEST_BLOCK
 from bookings.records import BookingRecord
 from bookings.scheduling.calendar import Calendar
 from bookings.scheduling.catalogue import Catalogue, Room, Technician
 from bookings.scheduling.hours import ONE_DAY, Span, epoch, instant, local_days
+from bookings.scheduling.obstacles import merged
 from bookings.scheduling.slots import working_spans
 from bookings.scheduling.texts import Text
-from bookings.scheduling.travel import Point, Roads
+from bookings.scheduling.travel import Point
 
 from .bookings import records
+from .obstacles import roads_between
 
 Resource = Technician | Room
 
@@ -131,7 +131,7 @@ def _drives(catalogue: Catalogue, taken: list[tuple[Resource, Block]]) -> _Found
         missed = block.booking and block.booking.status == Booking.Status.NO_SHOW
         if isinstance(resource, Technician) and block.kind is not Kind.BUFFER and not missed:
             stops[resource].append(block)
-    roads = _roads(catalogue, {block.place for _resource, block in taken if block.place})
+    roads = roads_between(catalogue, (block.place for _resource, block in taken))
     for technician, blocks in stops.items():
         for before, after in pairwise(blocks):
             free_from = before.span.end + (60 * before.booking.buffer_minutes if before.booking else 0)
@@ -147,13 +147,6 @@ def _goes_home(catalogue: Catalogue, free_from: int, leaves: int) -> bool:
     return another_day and leaves - free_from > 4 * 3600
 
 
-def _roads(catalogue: Catalogue, places: set[Point]) -> Roads:
-    lats = [place.lat for place in places] if settings.OSRM_URL else []
-    legs = RoutedLeg.objects.filter(from_lat__in=lats, to_lat__in=lats)
-    routed = {(Point(leg.from_lat, leg.from_lon), Point(leg.to_lat, leg.to_lon)): leg.minutes for leg in legs}
-    return Roads(catalogue.travel.speed_kmh, routed)
-
-
 def _hours(catalogue: Catalogue, first: date, last: date) -> _Found:
     """A room is open whenever someone works."""
     hours = [
@@ -165,18 +158,8 @@ def _hours(catalogue: Catalogue, first: date, last: date) -> _Found:
         if technician := catalogue.technician_by_id.get(row.technician_id):
             hours.append((technician, Block(Kind.EXTRA, row.shift.on(row.day, catalogue.zone))))
     yield from hours
-    opening = _merged(block.span for _technician, block in hours)
+    opening = merged(block.span for _technician, block in hours)
     yield from ((room, Block(Kind.WORK, span)) for room in catalogue.rooms for span in opening)
-
-
-def _merged(spans: Iterable[Span]) -> list[Span]:
-    merged: list[Span] = []
-    for span in sorted(spans):
-        if merged and span.start <= merged[-1].end:
-            merged[-1] = Span(merged[-1].start, max(span.end, merged[-1].end))
-        else:
-            merged.append(span)
-    return merged
 
 
 def _absences(catalogue: Catalogue, since: datetime, until: datetime) -> _Found:

@@ -2,11 +2,14 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from .calendar import Placement
 from .hours import Span, epoch, instant, local_days
+from .refusals import Refused, Rule
 from .slots import Search, Slot, check_start, free_starts, working_spans
 from .wishes import Wish
 
@@ -35,8 +38,16 @@ def place(search: Search, start: datetime, *, keep: Placement | None = None, usu
     """The best crew and room for `start`, or `Refused`. Whoever is in `keep` stays on if they can."""
     keys, rooms = check_start(search, start)
     keep = keep or Placement(())
-    crew = _Scorer(search, usual).crew(keys, epoch(start), keep.crew)
+    crew = _Scorer(search, usual).crew(keys, epoch(start), keep.crew or _at_work_anyway(search, start))
     return Placement(tuple(key for _, key in crew), keep.room if keep.room in rooms else next(iter(rooms), ""))
+
+
+def _at_work_anyway(search: Search, start: datetime) -> list[str]:
+    """With the hours waived, nobody is called in or fetched from their sickbed while a colleague at work is free."""
+    if Rule.HOURS in search.waived:
+        with suppress(Refused):
+            return list(place(replace(search, waived={*search.waived, Rule.GRID} - {Rule.HOURS}), start).crew)
+    return []
 
 
 def best_slots(search: Search, wish: Wish, *, usual: str = "", count: int = 3) -> list[Slot]:

@@ -18,6 +18,7 @@ GLOBAL_TABLES = frozenset(
         "bookings_job",  # Ids only.
         "bookings_secondfactor",  # A user's, like their password.
         "bookings_counter",  # Rate limits, under hashed keys.
+        "bookings_submission",  # Forms just sent, hashed and encrypted.
         "auth_user",
         "auth_user_groups",
         "auth_user_user_permissions",

@@ -18,7 +18,8 @@ from django.utils.translation import gettext_lazy as _
 
 from agent.llm.budget import allowance_of
 from agent.models import ModelPolicy, ModelUse, TurnTrace
-from bookings.admin.frame import OWNERS, Attention, FormPage, Menu, OfficeRequest, Section, site
+from bookings.admin.frame import OWNERS, Attention, Menu, OfficeRequest, Section, site
+from bookings.admin.frame.editing import EditPage
 from bookings.outbox import emit
 from bookings.tenancy import scope
 
@@ -43,7 +44,7 @@ class PolicyForm(forms.Form):
 
 
 @site.page
-class Assistant(FormPage):
+class Assistant(EditPage):
     path = "assistant/"
     name = "model_settings"
     title = _("Assistant")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.contrib.auth.models import User
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -12,11 +13,12 @@ from django.utils.functional import cached_property
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from agent.channels.standing import Delivery, deliveries
 from agent.conversations import LONGEST_MESSAGE, hand_back, reply_as_staff
 from agent.llm import Cause
 from agent.models import Conversation, Message, TurnTrace
 from audit.titles import CHANNELS
-from bookings.admin.frame import ActionPage, FormPage, Page, site
+from bookings.admin.frame import FormPage, Page, site
 from bookings.tenancy import scope
 
 CAUSES: dict[str, object] = {
@@ -40,6 +42,7 @@ class Line:
     message: Message
     speaker: str
     trace: TurnTrace | None
+    delivery: Delivery | None
 
     @property
     def cause(self) -> object:
@@ -59,12 +62,14 @@ class AboutAConversation(Page):
     def lines(self, after: int = 0) -> list[Line]:
         conversation = self.conversation
         with scope(self.catalogue.id):
-            messages = list(conversation.messages.filter(pk__gt=after).order_by("id"))
+            said = list(conversation.messages.filter(pk__gt=after).order_by("id"))
             traces = {trace.reply_id: trace for trace in conversation.traces.filter(reply_id__gt=after)}
-        staff = User.objects.filter(pk__in={each.user_id for each in messages if each.user_id})
+            fates = deliveries(conversation)
+        staff = User.objects.filter(pk__in={each.user_id for each in said if each.user_id})
         names: dict[int | None, str] = {user.pk: user.get_full_name() or user.get_username() for user in staff}
         return [
-            Line(each, names.get(each.user_id, each.get_author_display()), traces.get(each.pk)) for each in messages
+            Line(each, names.get(each.user_id, each.get_author_display()), traces.get(each.pk), fates.get(each.pk))
+            for each in said
         ]
 
 
@@ -110,13 +115,24 @@ class NewLines(AboutAConversation):
 
 
 @site.page
-class HandBack(AboutAConversation, ActionPage):
+class HandBack(Transcript):
+    """A reply that has been typed is sent first."""
+
     path = "inbox/<int:pk>/hand-back/"
     name = "conversation_hand_back"
+    http_method_names = ["post"]
 
-    def perform(self) -> str:
-        hand_back(**self.acting, conversation_id=self.conversation.public_id)
-        return gettext("The assistant has the conversation again.")
+    def get_form(self, form_class: Any = None) -> ReplyForm:
+        form: ReplyForm = super().get_form(form_class)
+        form.fields["text"].required = False
+        return form
 
-    def back_url(self) -> str:
-        return reverse("admin:inbox")
+    def perform(self, form: ReplyForm) -> HttpResponse:
+        about, text = {**self.acting, "conversation_id": self.conversation.public_id}, form.cleaned_data["text"]
+        with scope(self.catalogue.id):
+            if text:
+                reply_as_staff(**about, text=text)
+                messages.success(self.request, gettext("Your reply is in the conversation."))
+            hand_back(**about)
+        messages.success(self.request, gettext("The assistant has the conversation again."))
+        return redirect("admin:inbox")

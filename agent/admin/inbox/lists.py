@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
+from agent.channels.standing import last_author
 from agent.models import Conversation, Message, Retention, TurnTrace
 from audit.titles import CHANNELS
 from bookings.admin.frame import Attention, Menu, OfficeRequest, Page, Panel, Section, site
@@ -20,12 +21,10 @@ PER_PAGE = 30
 
 
 def described() -> QuerySet[Any]:
-    """`last_author` leaves the agent out: its "someone will answer you" is no answer."""
     messages = Message.objects.filter(conversation=OuterRef("pk"))
-    by_people = messages.exclude(author=Message.Author.AGENT).order_by("-id")
     return Conversation.objects.annotate(
         opening=Subquery(messages.filter(author=Message.Author.CUSTOMER).order_by("id").values("text")[:1]),
-        last_author=Subquery(by_people.values("author")[:1]),
+        last_author=last_author(),
     )
 
 

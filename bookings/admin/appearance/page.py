@@ -12,7 +12,8 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminFileFieldWidget
 
-from bookings.admin.frame import OWNERS, FormPage, Menu, Section, site
+from bookings.admin.frame import OWNERS, Menu, Section, site
+from bookings.admin.frame.editing import EditPage
 from bookings.links import booking_page_url
 from bookings.models.appearance import Appearance, validate_sites
 from bookings.outbox import emit
@@ -62,7 +63,7 @@ def _origin_of(address: str) -> str:
 
 
 @site.page
-class AppearancePage(FormPage):
+class AppearancePage(EditPage):
     path = "appearance/"
     name = "appearance"
     title = _("Booking page")

@@ -10,7 +10,8 @@ from bookings import wording
 from bookings.admin.frame import Menu, Section, site
 from bookings.errors import NotFound
 from bookings.queries.board import Resource, label_of, load_schedule
-from bookings.scheduling.hours import days_between
+from bookings.queries.obstacles import obstacles
+from bookings.scheduling.hours import days_between, instant, local_days
 
 from .days import DayPage
 from .layout import colours, lay_out, pixels_a_minute
@@ -43,7 +44,9 @@ class Board(DayPage):
         everyone = schedule.shown(catalogue.all_rooms if by_room else catalogue.all_technicians)
         only = self._only()
         resources = [only] if only else everyone
-        columns = lay_out(catalogue, [schedule.lane(each, day) for each in resources for day in days], now)
+        shown = local_days(days[0], days[-1], catalogue.zone)
+        found = obstacles(catalogue, instant(shown.start), instant(shown.end))
+        columns = lay_out(catalogue, [schedule.lane(each, day) for each in resources for day in days], now, found)
         # The week's commonest length of day gives the axis. A column that a clock change sets apart has its own.
         lengths = [column.minutes for column in columns]
         palette = colours(catalogue)

@@ -6,6 +6,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from bookings.queries.board import Block, Kind, Lane, label_of
+from bookings.queries.obstacles import Obstacles, explained
 from bookings.scheduling.catalogue import Catalogue
 from bookings.scheduling.hours import DAY_MINUTES, Span, epoch, instant, minute_of_day, wall_time
 
@@ -22,6 +23,8 @@ class Piece:
     height: int
     colour: int
     grid_minutes: int
+    # Why the visit cannot happen as planned, in words.
+    obstacles: str
 
     @property
     def start(self) -> datetime:
@@ -80,7 +83,7 @@ def pixels_a_minute(catalogue: Catalogue) -> float:
     return round(min(max(34 / shortest, 1), 2.4), 2)
 
 
-def lay_out(catalogue: Catalogue, lanes: Sequence[Lane], now: datetime) -> list[Column]:
+def lay_out(catalogue: Catalogue, lanes: Sequence[Lane], now: datetime, found: Obstacles) -> list[Column]:
     """Every column covers the same wall times: the whole hours around all that the lanes hold."""
     opens, closes = _wall_window(lanes, catalogue.zone)
     palette = colours(catalogue)
@@ -89,7 +92,8 @@ def lay_out(catalogue: Catalogue, lanes: Sequence[Lane], now: datetime) -> list[
         start, end = max(block.span.start, span.start), min(block.span.end, span.end)
         service = catalogue.service_by_key[block.booking.service] if block.booking else None
         colour, grid_minutes = (palette[service.key], catalogue.grid_minutes(service)) if service else (0, 0)
-        return Piece(block, (start - span.start) // 60, (end - start) // 60, colour, grid_minutes)
+        reasons = explained(catalogue, found.get(block.booking.id, ())) if block.booking else []
+        return Piece(block, (start - span.start) // 60, (end - start) // 60, colour, grid_minutes, " ".join(reasons))
 
     def column(lane: Lane) -> Column:
         span = Span(wall_time(lane.day, opens, catalogue.zone), wall_time(lane.day, closes, catalogue.zone))

@@ -16,12 +16,15 @@ from bookings.actions.rearrange import Change
 from bookings.admin.frame import FormPage, TimeInput, site
 from bookings.admin.frame.dates import DayField
 from bookings.errors import Invalid, Problem
-from bookings.orders import Override
+from bookings.orders import YEARS, Override, Terms
 from bookings.queries.bookings import get_booking
+from bookings.queries.obstacles import reasons_against
+from bookings.queries.overlaps import other_visits, overlap_warning
 from bookings.records import BookingRecord
 from bookings.scheduling.catalogue import Catalogue
 from bookings.scheduling.hours import epoch, instant, minute_of_day, wall_time
 from bookings.scheduling.refusals import WAIVABLE, Rule
+from bookings.tenancy import scope
 
 _LAST_EPOCH = 32_000_000_000
 
@@ -33,6 +36,7 @@ class MoveForm(forms.Form):
     reason = forms.CharField(label=gettext_lazy("Reason for the exception"), required=False, max_length=300)
     waive = forms.MultipleChoiceField(choices=[(rule.value, rule.value) for rule in WAIVABLE], required=False)
     sequence = forms.IntegerField(widget=forms.HiddenInput)
+    time_zone = forms.CharField(widget=forms.HiddenInput, required=False)
     # Tells apart the two 02:30s of the night when clocks go back.
     exact = forms.IntegerField(widget=forms.HiddenInput, required=False, min_value=0, max_value=_LAST_EPOCH)
 
@@ -88,6 +92,7 @@ class Move(FormPage):
             "day": start.date(),
             "time": start.time(),
             "exact": epoch(start),
+            "time_zone": self.catalogue.time_zone,
             "room": target if kind == "room" else "",
             # What was dragged is the visit as the board showed it, which may be older than this page.
             "sequence": asked.get("sequence", booking.sequence),
@@ -110,13 +115,24 @@ class Move(FormPage):
         crew = tuple(given[name] for name in form.crew_fields)
         change = Change(self.booking.reference, form.start(), crew, given.get("room", ""), given["sequence"])
         override = Override(reason=given["reason"], rules=frozenset(map(Rule, given["waive"])))
+        Terms(time_zone=given["time_zone"]).check_business(self.catalogue)
         moved = dispatch(**self.acting, change=change, override=override, notify=given["notify"])
         facts = {
             "customer": moved.contact.name,
             "when": wording.when(self.catalogue, moved.start),
             "crew": wording.listing([self.catalogue.technician_by_key[key].name for key in moved.crew]),
         }
-        return JsonResponse({"detail": _("%(customer)s is now booked for %(when)s, with %(crew)s.") % facts})
+        if moved.sequence == self.booking.sequence:
+            detail = _("Nothing has changed: %(customer)s stays booked for %(when)s, with %(crew)s.") % facts
+        else:
+            detail = _("%(customer)s is now booked for %(when)s, with %(crew)s.") % facts
+        warning = self._overlap_at(moved.start)
+        return JsonResponse({"detail": f"{detail} {warning}".strip(), "warning": bool(warning)})
+
+    def _overlap_at(self, start: datetime) -> str:
+        minutes, moving = self.booking.quote.minutes, [self.booking.reference]
+        others = other_visits(self.catalogue.id, self.request.actor, [start], minutes, moving=moving)
+        return overlap_warning(self.catalogue, others)
 
     def report(self, form: forms.BaseForm, problem: Problem) -> None:
         self.refused_for = problem.reason
@@ -125,8 +141,15 @@ class Move(FormPage):
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         """A rule that refused the move is offered as an exception, with those already waived."""
         waivable = {*self.request.POST.getlist("waive"), self.refused_for} & WAIVABLE
+        form = kwargs.get("form")
+        typed = form and form.cleaned_data.keys() >= {"day", "time", "exact"}
+        start = form.start() if form and typed else self._dropped_at()
+        with scope(self.catalogue.id):
+            stranded = reasons_against(self.catalogue, self.booking)
         return super().get_context_data(
             booking=self.booking,
+            stranded=stranded,
+            overlap=self.booking.status == "confirmed" and start.year in YEARS and self._overlap_at(start),
             waivable=sorted(waivable),
             outdated=self.refused_for == "terms_changed",
             dropped="to" in self.request.GET,

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from contextlib import AbstractContextManager
+from http import HTTPStatus
 from typing import Any, ClassVar
 
 from django.contrib import messages
@@ -14,6 +15,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.text import camel_case_to_spaces, capfirst
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 from unfold import admin as unfold
 from unfold.views import ChangeList
 
@@ -22,11 +24,15 @@ from bookings.actions.desk import locked_calendar
 from bookings.models import Technician
 from bookings.models.fields import Wording, Words
 from bookings.outbox import emit
+from bookings.queries.catalogue import catalogue_of
+from bookings.queries.obstacles import obstacles
 from bookings.tenancy import scope
 
-from .access import DESK, OfficeRequest, own_transactions
+from .access import DESK, MANAGERS, OfficeRequest, own_transactions
+from .editing import EditAdmin
 from .fields import DateInput, TimeInput, WordingField, WordsField
 from .menu import Menu
+from .numbers import number_field
 
 
 def badge(text: object, tone: str = "") -> SafeString:
@@ -42,6 +48,18 @@ def in_use(row: models.Model) -> bool:
         for relation in relations
         if relation.on_delete in (models.RESTRICT, models.PROTECT)
     )
+
+
+def warn_of_stranded_visits(request: OfficeRequest) -> None:
+    with scope(request.catalogue.id):
+        count = len(obstacles(catalogue_of(request.catalogue.id)))
+    if count:
+        text = ngettext(
+            "%(n)d visit cannot happen as planned. See “Visits to reassign”.",
+            "%(n)d visits cannot happen as planned. See “Visits to reassign”.",
+            count,
+        )
+        messages.warning(request, text % {"n": count})
 
 
 class OfficeChangeList(ChangeList):  # type: ignore[misc]
@@ -62,6 +80,8 @@ class OfficeFields:
             return WordingField(language=request.catalogue.language, long=db_field.name in self.long_texts, **own)
         if isinstance(db_field, Words):
             return WordsField(max_length=2000, **own)
+        if isinstance(db_field, models.DecimalField | models.FloatField):
+            return number_field(db_field)
         if db_field.related_model is Technician:
             kwargs.setdefault("label", capfirst(wording.technician_label(request.catalogue)))
         field = super().formfield_for_dbfield(db_field, request, **kwargs)  # type: ignore[misc]
@@ -73,7 +93,7 @@ class OfficeFields:
         return field
 
 
-class OfficeAdmin(OfficeFields, unfold.ModelAdmin):  # type: ignore[misc]
+class OfficeAdmin(OfficeFields, EditAdmin, unfold.ModelAdmin):  # type: ignore[misc]
     """Served under /admin/`path`/. Saves emit `<subject>.created`, `.changed` (with `fields`) and `.deleted`."""
 
     roles: ClassVar[Collection[str]] = DESK
@@ -216,8 +236,16 @@ class ListAdmin(OfficeAdmin):
 class CatalogueAdmin(OfficeAdmin):
     """Checks and saves under the calendar's lock, and wakes the waitlist and the series."""
 
+    roles: ClassVar[Collection[str]] = MANAGERS
+
     def transaction(self, request: OfficeRequest) -> AbstractContextManager[object]:
         return locked_calendar(request.catalogue.id, request.actor)
+
+    def _within_transaction(self, view: Any, request: OfficeRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        response = super()._within_transaction(view, request, *args, **kwargs)
+        if request.method == "POST" and response.status_code == HTTPStatus.FOUND:
+            warn_of_stranded_visits(request)
+        return response
 
     def announce(self, request: OfficeRequest, verb: str, obj: models.Model, fields: list[str]) -> None:
         super().announce(request, verb, obj, fields)

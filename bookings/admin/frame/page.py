@@ -39,6 +39,11 @@ class Page(TemplateView):
         view.scoped = cls.scoped  # type: ignore[attr-defined]
         return view
 
+    @classmethod
+    def only_reads(cls, request: OfficeRequest) -> bool:
+        """Whether this POST is a preview, which is answered afresh each time. Any other acts once."""
+        return False
+
     @property
     def catalogue(self) -> Catalogue:
         return self.request.catalogue

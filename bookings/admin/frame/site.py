@@ -28,10 +28,11 @@ from bookings.errors import Forbidden, NotFound, Problem, RateLimited
 from bookings.queries.catalogue import catalogue_of
 from bookings.tenancy import scope
 
-from . import access
+from . import access, once
 from .access import BUSINESS_FIELD, DESK, Access, OfficeRequest
 from .extensions import Attention, Panels, Sources
 from .menu import Entry, Group, Section, groups_for
+from .stamps import add_stamp, stamp_forms
 
 if TYPE_CHECKING:
     from .page import Page
@@ -106,10 +107,8 @@ class OfficeSite(UnfoldAdminSite):  # type: ignore[misc]
         @wraps(view)
         def guarded(request: OfficeRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
             request.current_app = self.name
-            if needs is Access.PUBLIC:
-                return view(request, *args, **kwargs)
-            if not self.has_permission(request):
-                return redirect_to_login(request.get_full_path(), reverse("admin:login"))
+            if needs is not Access.PUBLIC and not self.has_permission(request):
+                return once.first_answer(request) or redirect_to_login(request.get_full_path(), reverse("admin:login"))
             try:
                 response = self._serve(request, needs, view, lambda: view(request, *args, **kwargs))
             except Http404:
@@ -119,7 +118,9 @@ class OfficeSite(UnfoldAdminSite):  # type: ignore[misc]
             except Problem as problem:
                 response = self._refusal(request, problem)
             if hasattr(request, "member"):
-                access.stamp_forms(response, request.member.business_id)
+                add_stamp(request, BUSINESS_FIELD, request.member.business_id)
+            once.give_secret(request)
+            stamp_forms(request, response)
             return response
 
         guarded.access = needs  # type: ignore[attr-defined]
@@ -128,12 +129,14 @@ class OfficeSite(UnfoldAdminSite):  # type: ignore[misc]
     def _serve(
         self, request: OfficeRequest, needs: Access, view: View, call: Callable[[], HttpResponseBase]
     ) -> HttpResponseBase:
+        if needs is Access.PUBLIC:
+            return once.acting_once(request, lambda: _rendered(request, call()))
         self._identify(request, needs)
         for gate in self.gates:
             if stopped := gate(request):
                 return _rendered(request, stopped)
         if needs is Access.SIGNED_IN:
-            return _rendered(request, call())
+            return once.acting_once(request, lambda: _rendered(request, call()))
         if not request.memberships:
             raise Forbidden(_("Your account belongs to no business yet. Ask an owner to invite you."))
         if request.method == "GET" and BUSINESS_FIELD in request.GET:
@@ -142,9 +145,14 @@ class OfficeSite(UnfoldAdminSite):  # type: ignore[misc]
             return redirect(f"{request.path}?{query.urlencode()}" if query else request.path)
         if request.member.role not in roles_of(request.resolver_match.func if request.resolver_match else view):
             raise PermissionDenied
-        transaction = scope(request.catalogue.id) if getattr(view, "scoped", True) else nullcontext()
-        with timezone.override(request.catalogue.zone), transaction:
-            return _rendered(request, call())
+
+        def answer() -> HttpResponseBase:
+            transaction = scope(request.catalogue.id) if getattr(view, "scoped", True) else nullcontext()
+            with timezone.override(request.catalogue.zone), transaction:
+                return _rendered(request, call())
+
+        page = getattr(view, "view_class", None)
+        return answer() if page and page.only_reads(request) else once.acting_once(request, answer)
 
     def _identify(self, request: OfficeRequest, needs: Access) -> None:
         request.memberships = access.memberships_of(request)

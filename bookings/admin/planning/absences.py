@@ -16,9 +16,10 @@ from django.utils.translation import gettext_lazy as _
 from bookings.actions.absences import add_extra_hours, add_time_off, remove_extra_hours, remove_time_off
 from bookings.admin.frame import ActionPage, FormPage, Menu, Page, Section, TimeInput, site
 from bookings.admin.frame.dates import DayField
+from bookings.admin.frame.model_admin import warn_of_stranded_visits
 from bookings.admin.visits.forms import CalendarForm
 from bookings.models import ExtraHours, TimeOff
-from bookings.queries.repairs import needing_attention
+from bookings.queries.obstacles import obstacles
 from bookings.queries.series import start_on
 from bookings.scheduling.catalogue import Catalogue
 from bookings.scheduling.hours import ONE_DAY
@@ -110,7 +111,7 @@ class AddTimeOff(AbsenceFormPage):
         technician = "" if form.value("technician") == EVERYONE else form.value("technician")
         add_time_off(**self.acting, technician=technician, start=start, end=end, reason=form.value("reason"))
         with scope(self.catalogue.id):
-            stranded = needing_attention().filter(start_at__lt=end, end_at__gt=start).exists()
+            stranded = obstacles(self.catalogue, start, end)
         if stranded:
             messages.warning(self.request, _("The time off is saved. Some visits were already booked in it."))
             return redirect("admin:repair")
@@ -163,4 +164,5 @@ class RemoveExtraHours(RemoveTimeOff):
 
     def perform(self) -> str:
         remove_extra_hours(**self.acting, extra_hours_id=self.kwargs["pk"])
-        return gettext("The extra hours are removed. Visits already booked in them stay.")
+        warn_of_stranded_visits(self.request)
+        return gettext("The extra hours are removed.")

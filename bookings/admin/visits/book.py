@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
-from uuid import uuid4
 
 from django.contrib import messages
 from django.http import HttpResponse
@@ -18,7 +17,9 @@ from bookings.actors import Proof
 from bookings.admin.frame import Menu, Section, site
 from bookings.admin.frame.dates import instant_named
 from bookings.errors import Invalid, NotBookable, SlotTaken
+from bookings.orders import Terms
 from bookings.queries.availability import get_quote
+from bookings.queries.overlaps import other_visits, overlap_warning
 from bookings.queries.series import Schedule, preview_series
 from bookings.scheduling.refusals import Rule
 
@@ -44,7 +45,7 @@ class Book(OrderPage):
 
     def defaults(self) -> dict[str, Any]:
         asked, catalogue = self.request.GET, self.catalogue
-        values = super().defaults() | {"notify": "on", "recurrence_interval": 1, "attempt": uuid4().hex}
+        values = super().defaults() | {"notify": "on", "recurrence_interval": 1}
         # An offset's "+" that was not escaped arrives as a space.
         if start := instant_named(re.sub(r"(?<=:\d\d) ", "+", asked.get("start", "")), catalogue):
             values |= time_values(catalogue, start) | {"first_day": catalogue.local_date(start)}
@@ -84,19 +85,22 @@ class Book(OrderPage):
         start, recurrence = form.start_so_far(), form.recurrence()
         if start is None or recurrence is None:
             return {}
-        # The reason for an override may not have been typed yet, and a preview records nothing.
-        override = replace(form.override(), reason="preview")
         try:
             preview = preview_series(
                 self.catalogue.id,
                 form.order(),
                 Schedule(start, recurrence),
                 actor=self.request.actor,
-                override=override,
+                override=form.override_so_far(),
             )
         except (Invalid, NotBookable, SlotTaken) as problem:
             return {"no_dates": problem.message}
+        starts = [each.start for each in preview.occurrences[1:] if each.start]
+        others = other_visits(
+            self.catalogue.id, self.request.actor, starts, preview.quote.minutes, contact=form.contact()
+        )
         return {
+            "later_overlap": overlap_warning(self.catalogue, others),
             "pattern": wording.recurrence(recurrence, self.catalogue.local_date(start)),
             "free_dates": [each for each in preview.occurrences if each.placement],
             "clashes": clashes_among(preview.occurrences, form),
@@ -109,7 +113,7 @@ class Book(OrderPage):
             "contact": form.contact(),
             "override": form.override(),
             "notify": form.value("notify"),
-            "idempotency_key": form.value("attempt"),
+            "terms": Terms(currency=self.data.get("currency", ""), time_zone=self.data.get("time_zone", "")),
         }
         if recurrence := form.recurrence():
             series = book_series(**asked, schedule=Schedule(form.start(), recurrence, form.exceptions()))

@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from bookings import wording
 from bookings.admin.frame import TimeInput
 from bookings.admin.frame.dates import DayField, day_named, instant_named
+from bookings.admin.frame.numbers import TypedDecimalField
 from bookings.contacts import Contact, PostalAddress
 from bookings.errors import Invalid
 from bookings.models import Language
@@ -95,7 +96,7 @@ class OrderForm(CalendarForm):
         self.chosen: Service | None = next((each for each in services if each.key == self.data.get("service")), None)
         self.questions = self.chosen.questions if self.chosen else ()
         for question in self.questions:
-            self.fields[f"answers_{question.key}"] = _answer_field(question)
+            self.fields[f"answers_{question.key}"] = answer_field(question)
         self.offer_technicians(self.catalogue.technicians, _("Anyone"))
 
     def answer_fields(self) -> list[forms.BoundField]:
@@ -130,12 +131,12 @@ class OrderForm(CalendarForm):
         return Contact(name, phone, email, language, self.value("customer"))
 
 
-def _answer_field(question: Question) -> forms.Field:
+def answer_field(question: Question) -> forms.Field:
     common: dict[str, Any] = {"label": wording.text(question.ask), "required": False}
     options = [(option.key, wording.text(option.name)) for option in question.options]
     match question.type:
         case QuestionType.NUMBER:
-            return forms.DecimalField(**common)
+            return TypedDecimalField(highest=question.max, **common)
         case QuestionType.ONE_OF:
             return forms.ChoiceField(choices=options, widget=forms.RadioSelect, **common)
         case QuestionType.ANY_OF:
@@ -155,17 +156,16 @@ class TimeForm(CalendarForm, NotifyForm):
     day = DayField(label=_("day"), required=False)
     time = forms.TimeField(label=_("time"), required=False, widget=TimeInput)
     slot = forms.CharField(widget=forms.HiddenInput, required=False)
-    attempt = forms.CharField(widget=forms.HiddenInput, required=False, max_length=40)
 
     override_rules = forms.TypedMultipleChoiceField(
         label=_("Allow it"), choices=WAIVERS, coerce=Rule, required=False, widget=forms.CheckboxSelectMultiple
     )
-    override_price = forms.DecimalField(label=_("Other price"), min_value=0, max_digits=12, required=False)
+    override_price = TypedDecimalField(label=_("Other price"), min_value=0, max_digits=12, required=False)
     override_minutes = forms.IntegerField(
         label=_("Other duration, in minutes"), min_value=1, max_value=LONGEST_VISIT_MINUTES, required=False
     )
     override_reason = forms.CharField(
-        label=_("reason"), required=False, help_text=_("Kept in the audit trail, so leave out personal details.")
+        label=_("reason"), required=False, help_text=_("Kept with the audit trail, until the customer is erased.")
     )
 
     def wish(self) -> Wish:
@@ -195,6 +195,10 @@ class TimeForm(CalendarForm, NotifyForm):
             price=self.value("override_price"),
             minutes=self.value("override_minutes"),
         )
+
+    def override_so_far(self) -> Override:
+        """Its reason may not have been typed yet, and a preview records nothing."""
+        return replace(self.override(), reason="preview")
 
     def exceptions(self) -> dict[date, datetime | None]:
         """What was chosen for the dates of a series that clash. Choices made for another start no longer count."""

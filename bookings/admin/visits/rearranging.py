@@ -18,6 +18,7 @@ from bookings.tenancy import scope
 
 from .booking import AboutBooking
 from .forms import NotifyForm
+from .warnings import warn_of_overlaps
 
 
 class CrewForm(NotifyForm):
@@ -53,7 +54,9 @@ class ReassignBooking(AboutBooking, FormPage):
     def perform(self, form: CrewForm) -> HttpResponse:
         booking, data = self.booking, form.cleaned_data
         change = Change(booking.reference, booking.start, form.crew(), data.get("room", ""), self.sequence_shown)
-        dispatch(**self.acting, change=change, notify=data["notify"])
+        if dispatch(**self.acting, change=change, notify=data["notify"]).sequence == booking.sequence:
+            form.add_error(None, gettext("Nothing has changed: the visit is already with them."))
+            return self.form_invalid(form)
         return self.done(gettext("The visit is reassigned."))
 
 
@@ -89,5 +92,14 @@ class SwapBookings(AboutBooking, FormPage):
 
     def perform(self, form: SwapForm) -> HttpResponse:
         data = form.cleaned_data
-        swap(**self.acting, first=self.booking.reference, second=data["other"], notify=data["notify"])
+        shown = self.request.POST.get(f"sequence_{data['other']}", "")
+        swapped = swap(
+            **self.acting,
+            first=self.booking.reference,
+            second=data["other"],
+            first_sequence=self.sequence_shown,
+            second_sequence=int(shown[:9]) if shown.isdecimal() else None,
+            notify=data["notify"],
+        )
+        warn_of_overlaps(self.request, swapped)
         return self.done(gettext("The two visits have swapped."))

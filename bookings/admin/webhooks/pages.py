@@ -18,6 +18,7 @@ from django.utils.translation import gettext_lazy as _
 
 from bookings import outbound
 from bookings.admin.frame import OWNERS, ActionPage, Attention, FormPage, Menu, OfficeRequest, Page, Section, site
+from bookings.admin.frame.editing import EditPage
 from bookings.models.webhooks import Webhook, WebhookDelivery
 from bookings.tenancy import scope
 from bookings.webhooks import endpoints
@@ -72,7 +73,7 @@ class Webhooks(FormPage):
 
 
 @site.page
-class OneWebhook(FormPage):
+class OneWebhook(EditPage):
     path = "webhooks/<int:pk>/"
     name = "webhook"
     roles = OWNERS

@@ -7,11 +7,13 @@ from rest_framework import serializers
 from bookings.actions.rearrange import Change, rearrange, swap
 from bookings.api.access import Who
 from bookings.api.base import BusinessView, Given, Operation
+from bookings.api.headers import Header
 from bookings.api.problems import renaming
 from bookings.api.serializers.bookings import BookingSerializer
 from bookings.api.serializers.orders import notify_field, optional_text
 from bookings.api.serializers.strict import Instant, Integer, OrNull, Reply, Strict, Text
 from bookings.queries.repairs import MOST_PROPOSALS, Proposal, propose_repairs
+from bookings.scheduling.obstacles import Reason
 
 
 class ChangeRequest(Strict):
@@ -33,6 +35,8 @@ class ChangesRequest(Strict):
 class SwapRequest(Strict):
     first = Text(help_text="A booking's reference.")
     second = Text()
+    first_sequence = Integer(required=False, help_text="Refused if the first booking's `sequence` is no longer this.")
+    second_sequence = Integer(required=False, help_text="The same for the second.")
     notify = notify_field()
 
 
@@ -48,6 +52,7 @@ class ChangeSerializer(Reply):
 
 class RepairSerializer(Reply):
     booking = BookingSerializer()
+    reasons = serializers.ListField(child=serializers.CharField(), help_text=f"Among: {', '.join(Reason)}.")
     proposal = ChangeSerializer(allow_null=True, help_text="Null if the following week has no room.")
 
 
@@ -68,7 +73,8 @@ class Repairs(RepairView):
     def get(self, given: Given) -> dict[str, Any]:
         """List the first hundred bookings that need attention, each with a proposal.
 
-        They lie in time off or a closure, or their technician or room is archived. The proposals fit together.
+        A change to hours, absences, skills, rooms, driving or the time zone has made them impossible.
+        The proposals fit together.
         """
         return {"results": [_repair(proposal) for proposal in propose_repairs(self.catalogue.id)]}
 
@@ -89,12 +95,21 @@ class Changes(RepairView):
 
 
 class Swaps(RepairView):
-    @Operation("swap_bookings", Who.STAFF, body=SwapRequest, reply=BookingList, problems=[409, 422])
+    @Operation(
+        "swap_bookings",
+        Who.STAFF,
+        body=SwapRequest,
+        reply=BookingList,
+        problems=[409, 422],
+        headers=[Header.IDEMPOTENCY_KEY],
+    )
     def post(self, given: Given) -> dict[str, Any]:
         """Give each of two bookings the other's start and technician."""
         with renaming({"changes": "second"}):
-            return {"results": swap(business_id=self.catalogue.id, actor=self.actor, **given)}
+            key = self.idempotency_key
+            return {"results": swap(business_id=self.catalogue.id, actor=self.actor, idempotency_key=key, **given)}
 
 
 def _repair(proposal: Proposal) -> dict[str, object]:
-    return {"booking": proposal.booking, "proposal": proposal if proposal.start else None}
+    reasons = list(dict.fromkeys(each.reason for each in proposal.obstacles))
+    return {"booking": proposal.booking, "reasons": reasons, "proposal": proposal if proposal.start else None}

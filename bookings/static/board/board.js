@@ -63,12 +63,12 @@ addEventListener("online", () => refresh());
 let opened;
 
 async function converse(url, options) {
-  const { ok, html, detail } = await ask(url, options).catch(() => ({ detail: board.dataset.unreachable }));
+  const { ok, html, detail, warning } = await ask(url, options).catch(() => ({ detail: board.dataset.unreachable }));
   if (html) {
     dialog.innerHTML = html;
     if (!dialog.open) dialog.showModal();
   } else {
-    say(detail, ok);
+    say(detail, ok && !warning);
     if (dialog.open) dialog.close();
     else snapBack();
   }

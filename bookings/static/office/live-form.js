@@ -60,7 +60,7 @@
   function edited({ target, type }) {
     // Half an address is not worth looking up.
     if (type !== (target.closest("[data-on-change]") ? "change" : "input")) return;
-    if (target.name === "service") form.elements.service_chosen.value = "yes";
+    if (target.name === "service" || target.name.startsWith("answers_")) form.elements.service_chosen.value = "yes";
     const regions = target.closest("[data-refresh]")?.dataset.refresh;
     if (regions) ask(regions, { pause: TYPING_PAUSE_MS });
   }
@@ -72,6 +72,8 @@
     const button = target.closest("button[type=button]");
     if (button?.dataset.slot) {
       for (const name of ["slot", "day", "time"]) form.elements[name].value = button.dataset[name];
+      // The slot was free for this service, so picking the customer afterwards must not bring in another.
+      if (form.elements.service_chosen) form.elements.service_chosen.value = "yes";
       markChosenSlot();
       ask("times dates price");
     } else if (button?.dataset.refresh) {

@@ -21,6 +21,21 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+// The server makes a form act once. This spares the second request, whose answer would replace the first one's.
+const DOUBLE_CLICK_MS = 1000;
+let sent;
+addEventListener("submit", (event) => {
+  if (event.defaultPrevented || event.target.method !== "post") return;
+  const again = sent?.target === event.target && sent.submitter === event.submitter;
+  if (again && event.timeStamp - sent.timeStamp < DOUBLE_CLICK_MS) event.preventDefault();
+  else sent = event;
+});
+
+addEventListener("beforeunload", (event) => {
+  const typed = document.querySelector("form[data-warn-unsent] textarea");
+  if (typed?.value.trim() && sent?.target !== typed.form) event.preventDefault();
+});
+
 document.addEventListener("change", ({ target }) => {
   // A year being typed passes through 0002, 0020 and 0202.
   if (target.matches("[data-submit]") && !target.value.startsWith("0")) target.form.requestSubmit();

@@ -191,7 +191,7 @@ def test_the_home_page_counts_the_business_s_own_day_and_late_cancellations(clea
 
     page = office_client(cleaners).get("/admin/")
 
-    assert ([visit.reference for visit in page.context["visits"]], page.context["value"]) == (
+    assert ([visit.reference for visit in page.context["visits"]], page.context["figures"].value) == (
         [kept.reference],
         kept.price,
     )

@@ -1,0 +1,144 @@
+"""Visits to come that cannot happen as planned. Worked out on each read, so no way of changing things can miss one."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import UTC, date, datetime
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
+from django.db import connection
+from django.db.models import F
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from bookings import wording
+from bookings.models import Booking, ExtraHours, RoutedLeg, Series, TimeOff
+from bookings.models.assignments import LONGEST_BLOCK
+from bookings.models.exemptions import Exemption
+from bookings.records import BookingRecord
+from bookings.scheduling.calendar import Calendar
+from bookings.scheduling.catalogue import Catalogue
+from bookings.scheduling.hours import ONE_DAY, Shift, Span, epoch, instant, minute_of_day, wall_time
+from bookings.scheduling.obstacles import Obstacle, Reason, Stop, find_obstacles
+from bookings.scheduling.travel import Point, Roads
+
+from .calendar import LONGEST_DRIVE
+
+Obstacles = dict[int, list[Obstacle]]
+"""By booking's id, the gravest first."""
+
+_FAR_AHEAD = datetime(3000, 1, 1, tzinfo=UTC)
+
+# Plain SQL and epoch seconds, because the home page reads the whole calendar to come.
+_STOPS = """
+    SELECT b.id, a.technician_id, a.room_id, b.service_id,
+           date_part('epoch', a.start_at)::bigint, date_part('epoch', b.end_at)::bigint,
+           date_part('epoch', a.end_at)::bigint,
+           b.status = 'confirmed' AND b.started_at IS NULL AND b.end_at > %(since)s, a.lat, a.lon
+    FROM bookings_assignment a JOIN bookings_booking b ON b.id = a.booking_id
+    WHERE a.business_id = %(business)s AND a.live AND a.start_at > %(earliest)s AND a.start_at < %(until)s
+      AND b.business_id = %(business)s AND b.start_at > %(earliest)s AND b.start_at < %(until)s
+    ORDER BY a.start_at
+"""
+
+
+def obstacles(catalogue: Catalogue, since: datetime | None = None, until: datetime = _FAR_AHEAD) -> Obstacles:
+    """Of the visits that touch that time, less those that staff have accepted. Needs a scope."""
+    found = all_obstacles(catalogue, since, until)
+    standing = Exemption.objects.filter(start_at=F("booking__start_at"), start_at__lt=until)
+    earliest = (since or timezone.now()) - LONGEST_BLOCK - LONGEST_DRIVE
+    accepted = set(standing.filter(start_at__gt=earliest).values_list("booking_id", "cause")) if found else set()
+    remaining = defaultdict(list)
+    for booking, obstacle in sorted(found, key=lambda pair: list(Reason).index(pair[1].reason)):
+        # A drive is accepted with whichever of its two visits was placed last.
+        if accepted.isdisjoint((each, obstacle.cause) for each in (booking, obstacle.after)):
+            remaining[booking].append(obstacle)
+    return dict(remaining)
+
+
+def all_obstacles(catalogue: Catalogue, since: datetime | None, until: datetime) -> list[tuple[int, Obstacle]]:
+    """Accepted ones included. Needs a scope."""
+    now = timezone.now()
+    since = max(since or now, now)
+    if until <= since - LONGEST_BLOCK:
+        return []
+    window = {"since": since, "earliest": since - LONGEST_BLOCK - LONGEST_DRIVE, "until": until}
+    with connection.cursor() as cursor:
+        cursor.execute(_STOPS, {"business": catalogue.id, **window})
+        stops = list(map(Stop._make, cursor.fetchall()))
+    if not any(stop.is_due for stop in stops):
+        return []
+    calendar = _absences_and_extra_hours(catalogue, since - LONGEST_BLOCK, instant(stops[-1].start) + LONGEST_BLOCK)
+    roads = roads_between(catalogue, (stop.place for stop in stops))
+    found = [*find_obstacles(catalogue, calendar, roads, stops), *left_in_another_zone(catalogue, since, until)]
+    # A closure is met once by each member of a crew.
+    return list(dict.fromkeys(found))
+
+
+def left_in_another_zone(
+    catalogue: Catalogue, since: datetime, until: datetime = _FAR_AHEAD, **narrowed: object
+) -> Iterator[tuple[int, Obstacle]]:
+    """Visits that stand at their series' wall time as the business's former time zone read it. Needs a scope."""
+    elsewhere = Series.objects.exclude(time_zone=catalogue.time_zone)
+    visits = Booking.objects.filter(series__in=elsewhere, status=Booking.Status.CONFIRMED, started_at=None, **narrowed)
+    during = visits.filter(end_at__gt=since, start_at__lt=until)
+    for pk, start, day, at, zone in during.values_list(
+        "id", "start_at", "occurrence", "series__wall_time", "series__time_zone"
+    ):
+        then, now = (wall_time(day, minute_of_day(at), each) for each in (ZoneInfo(zone), catalogue.zone))
+        if epoch(start) == then != now:
+            yield pk, Obstacle(Reason.TIME_ZONE, f"time_zone:{now}", instead=now)
+
+
+def reasons_against(catalogue: Catalogue, booking: BookingRecord) -> list[str]:
+    """In words, for staff. Needs a scope."""
+    return explained(catalogue, obstacles(catalogue, booking.start, booking.end).get(booking.id, ()))
+
+
+def explained(catalogue: Catalogue, found: Iterable[Obstacle]) -> list[str]:
+    return list(dict.fromkeys(_explain(catalogue, obstacle) for obstacle in found))
+
+
+def roads_between(catalogue: Catalogue, places: Iterable[Point | None]) -> Roads:
+    lats = {place.lat for place in places if place} if settings.OSRM_URL else set()
+    legs = RoutedLeg.objects.filter(from_lat__in=lats, to_lat__in=lats)
+    routed = {(Point(leg.from_lat, leg.from_lon), Point(leg.to_lat, leg.to_lon)): leg.minutes for leg in legs}
+    return catalogue.travel.roads(routed)
+
+
+def _absences_and_extra_hours(catalogue: Catalogue, since: datetime, until: datetime) -> Calendar:
+    keys: dict[int | None, str] = {each.id: each.key for each in catalogue.all_technicians}
+    closures, time_off = [], defaultdict(list)
+    absences = TimeOff.objects.filter(end_at__gt=since, start_at__lt=until)
+    for technician_id, start, end in absences.values_list("technician_id", "start_at", "end_at"):
+        span = Span(epoch(start), epoch(end))
+        if technician_id is None:
+            closures.append(span)
+        else:
+            time_off[keys.get(technician_id, "")].append(span)
+    extra_hours: defaultdict[str, list[tuple[date, Shift]]] = defaultdict(list)
+    for row in ExtraHours.objects.filter(day__range=(since.date() - ONE_DAY, until.date() + ONE_DAY)):
+        extra_hours[keys.get(row.technician_id, "")].append((row.day, row.shift))
+    return Calendar(closures=closures, time_off=dict(time_off), extra_hours=dict(extra_hours))
+
+
+def _explain(catalogue: Catalogue, obstacle: Obstacle) -> str:
+    if obstacle.reason is Reason.ROOM:
+        if not (room := catalogue.room_by_key.get(obstacle.resource)):
+            return _("The service now needs a room, and this visit has none.")
+        text = _("%(room)s is archived.") if room.archived else _("%(room)s is not the kind of room that it needs.")
+        return text % {"room": wording.text(room.name)}
+    technician = catalogue.technician_by_key.get(obstacle.resource)
+    return {
+        Reason.ARCHIVED: _("%(who)s has left the team."),
+        Reason.CLOSURE: _("The business is closed then."),
+        Reason.TIME_OFF: _("%(who)s is away then."),
+        Reason.SKILLS: _("%(who)s no longer offers this service."),
+        Reason.TIME_ZONE: _("The time zone has changed, so it is no longer at its series' time, %(time)s."),
+        Reason.HOLIDAY: _("It falls on a public holiday."),
+        Reason.HOURS: _("It is outside the working hours of %(who)s."),
+        Reason.TRAVEL: _("%(who)s has no time to drive there from the previous visit."),
+    }[obstacle.reason] % {
+        "who": technician.name if technician else "",
+        "time": wording.clock(catalogue, instant(obstacle.instead)),
+    }
