@@ -41,7 +41,7 @@ def history(catalogue: Catalogue, upcoming: Sequence[BookingRecord], last: Booki
         parts = (
             one_line(catalogue, booking),
             _("with %(name)s") % {"name": _crew(catalogue, booking)},
-            wording.money(catalogue, booking.price),
+            wording.money(catalogue, booking.price, booking.quote.currency),
             _("cancelled") if booking.status == "cancelled" else "",
         )
         lines.append(f"- {', '.join(filter(None, parts))} ({booking.reference})")

@@ -4,20 +4,27 @@ from django.utils.translation import gettext as _
 
 from agent.state import Draft
 from bookings import wording
-from bookings.scheduling.catalogue import Catalogue, Question, Service
-from bookings.scheduling.quotes import Quote, quote
+from bookings.scheduling.catalogue import Catalogue, Service
+from bookings.scheduling.quotes import Quote
+from bookings.scheduling.starting_prices import bears_on_price, starting_price
 
 MOST_LISTED = 15
 
 
 def exact(catalogue: Catalogue, priced: Quote) -> str:
-    parts = {"price": wording.money(catalogue, priced.price), "duration": wording.duration(priced.minutes)}
+    parts = {
+        "price": wording.money(catalogue, priced.price, priced.currency),
+        "duration": wording.duration(priced.minutes),
+    }
     return _with_lines(catalogue, _("It comes to %(price)s, for about %(duration)s.") % parts, priced)
 
 
 def so_far(catalogue: Catalogue, service: Service, draft: Draft, priced: Quote) -> str:
-    """The exact price once everything that bears on it is known, and until then what it starts from."""
-    open_questions = [each for each in service.questions if each.key not in draft.answers and _bears_on_price(each)]
+    """The exact price once everything that bears on it is known, and until then what it starts from.
+
+    `priced` is for the draft's answers, completed in the cheapest way.
+    """
+    open_questions = [each for each in service.questions if each.key not in draft.answers and bears_on_price(each)]
     may_add_travel = service.at_customer and not draft.postcode and catalogue.travel.fee_per_km
     if not (open_questions or may_add_travel):
         return exact(catalogue, priced)
@@ -34,24 +41,22 @@ def price_list(catalogue: Catalogue, services: Sequence[Service]) -> str:
 
 
 def price_of(catalogue: Catalogue, service: Service) -> str:
-    base = quote(catalogue, service, {})
+    lowest = starting_price(catalogue, service)
     parts = {
         "service": wording.text(service.name),
-        "price": wording.money(catalogue, base.price),
-        "duration": wording.duration(base.minutes),
+        "price": wording.money(catalogue, lowest.quote.price),
+        "duration": wording.duration(lowest.quote.minutes),
     }
-    varies = any(map(_bears_on_price, service.questions)) or (service.at_customer and catalogue.travel.fee_per_km)
-    return (_("%(service)s: from %(price)s") if varies else _("%(service)s: %(price)s (%(duration)s)")) % parts
-
-
-def _bears_on_price(question: Question) -> bool:
-    return bool(question.price_each) or any(each.price or each.price_factor != 1 for each in question.options)
+    return (_("%(service)s: from %(price)s") if lowest.varies else _("%(service)s: %(price)s (%(duration)s)")) % parts
 
 
 def _with_lines(catalogue: Catalogue, text: str, priced: Quote) -> str:
     lines = [
         _("- %(label)s: %(value)s")
-        % {"label": wording.line_label(catalogue, line), "value": wording.money(catalogue, line.amount)}
+        % {
+            "label": wording.line_label(catalogue, line),
+            "value": wording.money(catalogue, line.amount, priced.currency),
+        }
         for line in priced.lines
     ]
     return "\n".join((text, *lines)) if len(lines) > 1 else text

@@ -8,10 +8,11 @@ from django.utils.translation import gettext as _
 
 from agent.state import ReadBack
 from bookings import wording
+from bookings.answer_wording import answers_in_brief
 from bookings.contacts import Contact
 from bookings.orders import Order
 from bookings.records import BookingRecord
-from bookings.scheduling.catalogue import Catalogue, QuestionType
+from bookings.scheduling.catalogue import Catalogue
 from bookings.scheduling.quotes import Quote
 from bookings.scheduling.wishes import Wish
 
@@ -24,20 +25,14 @@ def visit(catalogue: Catalogue, read_back: ReadBack, order: Order, quote: Quote)
     technician = skilled[0] if len(skilled) == 1 else catalogue.technician_by_key.get(order.technician)
     what = (
         wording.text(service.name),
-        wording.answers_in_brief(catalogue, service, order.answers or {}),  # type: ignore[arg-type]
+        answers_in_brief(catalogue, service, order.answers or {}),  # type: ignore[arg-type]
         _("with %(name)s") % {"name": technician.name} if technician else "",
-    )
-    confirmed = (
-        f"{wording.text(each.ask)} {wording.answer(catalogue, each, bool((order.answers or {}).get(each.key)))}"
-        for each in service.questions
-        if each.type is QuestionType.YES_NO
     )
     price = _("%(price)s a visit, about %(duration)s") if read_back.recurrence else _("%(price)s, about %(duration)s")
     return _listed(
         _("Here is your request:"),
         (
             ", ".join(filter(None, what)),
-            *confirmed,
             *_times(catalogue, read_back, service.arrival_window_minutes),
             str(order.address or ""),
             price % {"price": wording.money(catalogue, quote.price), "duration": wording.duration(quote.minutes)},
@@ -102,7 +97,7 @@ def move(catalogue: Catalogue, booking: BookingRecord, start: datetime, technici
             _("New time: %(when)s") % {"when": wording.when(catalogue, start, window)},
             _("with %(name)s") % {"name": person.name} if person else "",
             str(booking.address or ""),
-            _("Same price: %(price)s") % {"price": wording.money(catalogue, booking.price)},
+            _("Same price: %(price)s") % {"price": wording.money(catalogue, booking.price, booking.quote.currency)},
         ),
     )
 

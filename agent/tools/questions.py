@@ -1,5 +1,6 @@
 """Tools that answer a question, each from one source: the prices, the business's settings, or its documents."""
 
+from dataclasses import replace
 from typing import Literal
 
 from django.utils.translation import gettext as _
@@ -11,6 +12,7 @@ from agent.state import Ask
 from agent.steps.preferences import recurrence_of
 from agent.turn import Turn
 from bookings import wording
+from bookings.scheduling.starting_prices import starting_price
 
 from .details import choose_service
 from .registry import Refusal, tool
@@ -33,7 +35,8 @@ def give_price(turn: Turn) -> str:
         listed = [each for each in catalogue.public_services if each.key in draft.candidates]
         turn.answer(prices.price_list(catalogue, listed or catalogue.public_services))
     else:
-        quote = turn.repository.quote(turn.actor, draft.order, recurrence_of(draft))
+        cheapest = replace(draft.order, answers=starting_price(catalogue, service, draft.answers).answers)
+        quote = turn.repository.quote(turn.actor, cheapest, recurrence_of(draft))
         turn.answer(prices.so_far(catalogue, service, draft, quote))
     return "The customer will be given the price."
 

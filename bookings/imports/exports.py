@@ -24,7 +24,7 @@ from .cells import csv_lines
 PAGE_ROWS = 1000
 CUSTOMER_HEADINGS = (
     *("name", "phone", "email", "language", "birth_date", "address", "postcode", "city", "access_notes"),
-    *("other_addresses", "preferred_channel", "blocked", "notes"),
+    *("other_addresses", "preferred_channel", "blocked", "notes", "other_contacts", "unconfirmed"),
 )
 BOOKING_HEADINGS = (
     *("reference", "status", "start", "end", "service", "technician", "crew", "room", "buffer_minutes", "price"),
@@ -80,7 +80,7 @@ class Sheet(Generic[_Row]):
 
 def export_customers(catalogue: Catalogue, actor: Actor) -> Sheet[Customer]:
     record_export(catalogue.id, actor, "customers")
-    customers = Customer.objects.order_by("pk").prefetch_related("addresses")
+    customers = Customer.objects.order_by("pk").prefetch_related("addresses", "further_contacts")
     return Sheet(catalogue.id, CUSTOMER_HEADINGS, customers, lambda page: map(_customer_cells, page))
 
 
@@ -102,6 +102,8 @@ def _customer_cells(customer: Customer) -> Cells:
         *(addresses[0].values() if addresses else [""] * 4),
         _json(addresses[1:]),
         *(customer.preferred_channel, "yes" if customer.blocked else "no", customer.notes),
+        _json([each.value for each in customer.further_contacts.all()]),
+        _json([each.value for each in customer.contacts if each.unconfirmed]),
     )
 
 

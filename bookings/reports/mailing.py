@@ -1,5 +1,6 @@
 """Sends one copy of a report, worded from what is true when it leaves."""
 
+from dataclasses import replace
 from datetime import timedelta
 from urllib.parse import urlencode
 
@@ -15,6 +16,7 @@ from bookings.errors import NotFound
 from bookings.messaging.letters import Email
 from bookings.messaging.mail import send_email
 from bookings.messaging.refusals import Undeliverable
+from bookings.messaging.unlinking import without_links
 from bookings.models.reports import Report, ReportCopy
 from bookings.outbox import Subscriber, Work, emit, set_timer
 from bookings.queries.catalogue import catalogue_of
@@ -22,7 +24,7 @@ from bookings.scheduling.catalogue import Catalogue
 from bookings.tenancy import scope
 
 from .cadence import Cadence
-from .content import Days
+from .content import Days, Section
 from .kinds import KINDS, ReportKind
 
 Status = ReportCopy.Status
@@ -51,6 +53,15 @@ def send_again(*, business_id: int, actor: Actor, report_id: int) -> None:
         emit("report.retried", report_id, actor)
 
 
+def _unlinked(section: Section) -> Section:
+    """Cells hold what strangers typed, which a mail program would turn into links."""
+
+    def unlinked(row: tuple[object, ...]) -> tuple[object, ...]:
+        return tuple(without_links(cell) if isinstance(cell, str) else cell for cell in row)
+
+    return replace(section, tables=tuple(replace(each, rows=list(map(unlinked, each.rows))) for each in section.tables))
+
+
 def _letter(catalogue: Catalogue, copy: ReportCopy, kind: ReportKind, days: Days) -> Email:
     business, period = one_line(wording.text(catalogue.name)), days.worded(catalogue)
     context = {
@@ -59,7 +70,7 @@ def _letter(catalogue: Catalogue, copy: ReportCopy, kind: ReportKind, days: Days
         "business": business,
         "title": kind.title,
         "period": period,
-        "sections": kind.write(catalogue, days, copy.technician_id),
+        "sections": list(map(_unlinked, kind.write(catalogue, days, copy.technician_id))),
         "seal": copy.report.seal,
         "link": settings.PUBLIC_URL + page_of(copy.report),
     }
@@ -78,7 +89,7 @@ def _send(work: Work) -> None:
             return _settle(work, Status.OUTDATED)
         letter = _letter(catalogue, copy, kind, days)
     try:
-        send_email(letter, to=copy.email, uid=copy.uid)
+        send_email(letter, to=copy.email, uid=copy.uid, business_id=catalogue.id)
     except Undeliverable:
         return _settle(work, Status.FAILED)
     return _settle(work, Status.SENT)

@@ -16,6 +16,7 @@ from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
 from bookings.admin.frame import MANAGERS, OWNERS, ActionPage, Attention, FormPage, OfficeRequest, Page, TimeInput, site
+from bookings.messaging.folder import has_mail_server
 from bookings.models.reports import Report, ReportCopy
 from bookings.reports.cadence import Cadence
 from bookings.reports.content import Days
@@ -50,7 +51,7 @@ class SentReports(Page):
             }
             for report in page
         ]
-        return super().get_context_data(page=page, lines=lines)
+        return super().get_context_data(page=page, lines=lines, has_mail_server=has_mail_server())
 
 
 @site.page

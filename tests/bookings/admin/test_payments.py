@@ -11,9 +11,11 @@ from bookings.actions.importing import ImportedBooking, import_bookings
 from bookings.actions.payments import record_payment, void_payment
 from bookings.actors import Actor, ActorKind, Channel
 from bookings.errors import Forbidden, Invalid, NotFound
-from bookings.models import Event
+from bookings.models import Booking, Event
 from bookings.models.payments import Payment
 from bookings.orders import Order, Override
+from bookings.queries.bookings import find_record, quote_columns
+from bookings.queries.payments import account_of
 from bookings.tenancy import scope
 from tests import cast
 from tests.office import office_client
@@ -138,3 +140,39 @@ def test_the_export_for_accounting_has_the_periods_entries_with_their_tax(shop, 
     ]
     assert "€42.00" in office.get(reverse("admin:payments")).text
     assert "comes before" in office.get(reverse("admin:payments"), {"first": "2027-04-01"}).text
+
+
+def test_a_repriced_job_shows_the_tax_that_it_exports(clock, businesses):
+    shop = cast.workshop(tax_percent="8.25", service={"price": "120.00"})
+    override = Override(reason="larger", price=Decimal(300))
+    booking = cast.book_at(shop, "2027-03-02 09:00", actor=cast.STAFF, override=override)
+
+    lines = [(line.kind, str(line.amount)) for line in booking.quote.lines]
+    assert lines == [("service", "120.00"), ("adjustment", "157.14"), ("tax", "22.86")]
+    assert "€22.86" in office_client(shop).get(reverse("admin:booking", args=[booking.reference])).text
+    assert pay(shop, booking, "100").tax + pay(shop, booking, "200").tax == Decimal("22.86")
+
+
+def test_a_free_service_that_is_given_a_price_is_taxed(clock, businesses):
+    shop = cast.workshop(tax_percent="20", service={"price": "0"})
+    booking = cast.book_at(shop, "2027-03-02 09:00", actor=cast.STAFF, override=Override(reason="x", price=Decimal(60)))
+
+    assert (booking.quote.tax, pay(shop, booking, "60").tax) == (10, 10)
+
+
+def test_returning_an_excess_is_not_a_gift(shop, clock):
+    booking = cast.book_at(shop, "2027-03-02 09:00")
+    clock.move_to(cast.at(shop, "2027-03-03 09:00"))
+
+    def repriced(price):
+        with scope(shop.id):
+            Booking.objects.update(**quote_columns(booking.quote.at_price(Decimal(price))))
+            return account_of(find_record(shop, booking.reference))
+
+    pay(shop, booking, "60")
+    assert (repriced(0).due_back, repriced(0).payable) == (60, 0)
+    assert "To refund" in office_client(shop).get(reverse("admin:booking", args=[booking.reference])).text
+    assert pay(shop, booking, "24", refund=True).tax == -4
+
+    assert repriced(60).owed == 24
+    assert [each.owed for each in office_client(shop).get(reverse("admin:unpaid")).context["page"]] == [24]

@@ -34,6 +34,7 @@ DAYS_OF_WORK = [
     ["00:00-24:00"],
 ]
 POINTS = {"A": (48.85, 2.35), "B": (48.9, 2.4), "C": (48.7, 2.1)}
+UNLISTED = "?"
 MINUTE = timedelta(minutes=1)
 
 
@@ -92,6 +93,7 @@ def random_world(rng):
         },
         "travel": {
             "speed_kmh": rng.choice([20, 50]),
+            "default_drive_minutes": rng.choice([10, 30, 75]),
             "postcodes": [{"code": code, "lat": lat, "lon": lon} for code, (lat, lon) in POINTS.items()],
         },
         "rooms": [{"key": key, "name": key, "kind": "any"} for key in rooms],
@@ -108,7 +110,7 @@ def random_world(rng):
         first=day - timedelta(days=1),
         last=day + timedelta(days=1),
         now=origin + MINUTE * rng.randrange(-1440, 2000),
-        postcode=rng.choice(list(POINTS)) if drives else "",
+        postcode=rng.choice([*POINTS, UNLISTED]) if drives else "",
         technician=rng.choice(["", "", *skilled[:1]]),
     )
     for key in [*keys, *rooms]:
@@ -136,7 +138,7 @@ def _random_week(rng):
 def _random_blocks(rng, origin, longest_gap):
     blocks, start = [], origin + MINUTE * rng.randrange(0, longest_gap, 5)
     while start < origin + timedelta(days=5):
-        blocks.append(Block(start, start + MINUTE * rng.choice([20, 60, 135]), rng.choice(["", *POINTS])))
+        blocks.append(Block(start, start + MINUTE * rng.choice([20, 60, 135]), rng.choice(["", UNLISTED, *POINTS])))
         start = blocks[-1].end + MINUTE * rng.randrange(0, longest_gap, 5)
     return blocks
 
@@ -158,6 +160,8 @@ def _instant(zone, day, minutes):
 def drive(world, origin, destination):
     if not (origin and destination):
         return timedelta()
+    if UNLISTED in (origin, destination):
+        return MINUTE * world.data["travel"]["default_drive_minutes"]
 
     def vector(code):
         lat, lon = map(math.radians, POINTS[code])

@@ -19,7 +19,7 @@ from bookings.scheduling.hours import Shift, Span, epoch
 from bookings.scheduling.ranking import best_slots, place
 from bookings.scheduling.refusals import Refused
 from bookings.scheduling.slots import Search, list_slots
-from bookings.scheduling.travel import Point
+from bookings.scheduling.travel import UNKNOWN_PLACE, Point
 from bookings.scheduling.wishes import Wish
 from bookings.tenancy import scope
 from tests import cast
@@ -27,6 +27,8 @@ from tests.bookings.scheduling import oracle
 
 
 def point(postcode):
+    if postcode == oracle.UNLISTED:
+        return UNKNOWN_PLACE
     return Point(*oracle.POINTS[postcode]) if postcode else None
 
 
@@ -127,6 +129,8 @@ def store(world):
 def test_on_postgresql_every_listed_slot_books_and_no_other_does(businesses, seed):
     rng = random.Random(seed)
     world = oracle.random_world(rng)
+    # A customer cannot book at an unlisted postcode, though their neighbours in the day may be at one.
+    world.postcode = world.postcode.replace(oracle.UNLISTED, "A")
     expected = oracle.expected_slots(world)
     order = Order("visit", {}, PostalAddress("1 High St", world.postcode) if world.postcode else None, world.technician)
     with time_machine.travel(world.now, tick=False):

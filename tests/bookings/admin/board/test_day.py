@@ -1,4 +1,5 @@
 import pytest
+from django.test import Client
 
 from bookings.models import Address
 from bookings.orders import Order
@@ -69,3 +70,25 @@ def test_a_refused_step_says_why(cleaners, visits):
     maya, url = office_client(cleaners, "technician", technician="maya"), f"/admin/day/visit/{visits[0].reference}/"
     assert "too early" in maya.post(url, {"step": "completed"}, follow=True).text
     assert maya.post(url, {"step": "flown"}).status_code == 400
+
+
+@pytest.mark.parametrize("url", PAGES)
+def test_the_day_shows_all_that_was_agreed_whatever_became_of_the_catalogue(url):
+    oven = {"key": "x1", "name": "Inside the oven", "price": "20"}
+    questions = [
+        {"key": "lift", "type": "yes_no", "ask": "Is there a lift?"},
+        {"key": "windows", "type": "number", "ask": "How many windows?", "price_each": "5"},
+        {"key": "floor", "type": "one_of", "ask": "Floor", "options": [{"key": "second", "name": "2"}]},
+        {"key": "extras", "type": "any_of", "ask": "Anything else?", "options": [oven]},
+    ]
+    shop = workshop(service={"questions": questions})
+    answers = {"lift": False, "windows": 1, "floor": "second", "extras": ["x1"]}
+    booking = book_at(shop, "2027-03-04 09:00", Order("visit", answers))
+
+    shop = workshop(service={"questions": questions[:2]}, currency="USD")
+
+    shown = ["Is there a lift? No", "How many windows? 1", "Floor: 2", "Inside the oven", "€75.00"]
+    technician = office_client(shop, "technician", technician="ana").get(url).text
+    customer = Client().get(f"/workshop/booking/{booking.reference}/{booking.token}/").text
+    assert [text for text in shown if text not in technician or text not in customer] == []
+    assert "$" not in technician
