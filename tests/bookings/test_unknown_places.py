@@ -9,7 +9,7 @@ from bookings.actions.importing import ImportedBooking, import_bookings
 from bookings.actions.reschedule import reschedule
 from bookings.contacts import PostalAddress
 from bookings.errors import SlotTaken
-from bookings.orders import Order, Override
+from bookings.orders import Move, Order, Override
 from bookings.queries.availability import free_slots
 from bookings.reports.content import Days
 from bookings.reports.workload import workloads
@@ -69,7 +69,7 @@ def test_it_is_booked_and_moved_only_with_time_to_drive_and_has_no_fee(shop):
     assert far.price == 50
     with pytest.raises(SlotTaken, match="no time to drive"):
         reschedule(
-            business_id=shop.id, actor=cast.STAFF, reference=far.reference, start=cast.at(shop, "2027-03-04 09:00")
+            business_id=shop.id, actor=cast.STAFF, move=Move(far.reference), start=cast.at(shop, "2027-03-04 09:00")
         )
     with scope(shop.id):
         assert workloads(shop, Days(DAY, DAY))[0].driving == 30

@@ -88,7 +88,7 @@ def test_seats_are_whole_and_an_area_need_not_be(cleaners):
     def quoted(service, **answers):
         return Api(cleaners).post("quotes", {"service": service, "answers": answers, "address": ADDRESS})
 
-    assert "whole number" in str(quoted("sofa", seats=2.5).json()["errors"]["answers.seats"])
+    assert "whole number" in str(quoted("sofa", seats=2.5).json()["errors"]["answers"]["seats"])
     assert quoted("sofa", seats=2.0).status_code == quoted("home", area=450.5, depth="deep").status_code == 200
     where = {"address.line": "12 Marigold Way", "address.postcode": "78704"}
     assert (

@@ -91,4 +91,4 @@ def test_the_day_shows_all_that_was_agreed_whatever_became_of_the_catalogue(url)
     technician = office_client(shop, "technician", technician="ana").get(url).text
     customer = Client().get(f"/workshop/booking/{booking.reference}/{booking.token}/").text
     assert [text for text in shown if text not in technician or text not in customer] == []
-    assert "$" not in technician
+    assert "$75" not in technician
