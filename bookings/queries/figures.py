@@ -35,7 +35,8 @@ def took_place(now: Now) -> Q:
 
 def first_visit() -> Q:
     before = Q(start_at__lt=OuterRef("start_at")) | Q(start_at=OuterRef("start_at"), pk__lt=OuterRef("pk"))
-    return IS_VISIT & ~Exists(Booking._base_manager.filter(IS_VISIT, before, customer_id=OuterRef("customer_id")))
+    earlier = Booking._base_manager.filter(IS_VISIT, before, customer_id=OuterRef("customer_id"))
+    return IS_VISIT & Q(~Exists(earlier))
 
 
 def minutes_worked(now: Now) -> Case:
