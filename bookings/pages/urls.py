@@ -1,7 +1,7 @@
 from django.urls import include, path
 from django.views.generic import TemplateView
 
-from . import booking, branding, changes, my_bookings, visits, waitlist
+from . import amending, booking, branding, changes, moving, my_bookings, visits, waitlist
 
 app_name = "pages"
 
@@ -13,11 +13,14 @@ _of_a_business = [
     path("price/", booking.live_price, name="price"),
     path(_BOOKING, visits.visit_page, name="booking"),
     path(f"{_BOOKING}calendar.ics", visits.calendar_download, name="calendar"),
-    path(f"{_BOOKING}move/", changes.move_page, name="move"),
+    path(f"{_BOOKING}move/", moving.move_page, name="move"),
     path(f"{_BOOKING}cancel/", changes.cancel_page, name="cancel"),
+    path(f"{_BOOKING}amend/", amending.amend_page, name="amend"),
     path(_SERIES, visits.series_page, name="series"),
-    path(f"{_SERIES}<str:visit>/move/", changes.move_page, name="series_move"),
+    path(f"{_SERIES}<str:visit>/move/", moving.move_page, name="series_move"),
     path(f"{_SERIES}<str:visit>/cancel/", changes.cancel_page, name="series_cancel"),
+    path(f"{_SERIES}amend/", amending.amend_series_page, name="series_amend"),
+    path(f"{_SERIES}<str:visit>/amend/", amending.amend_page, name="series_visit_amend"),
     path("waitlist/<str:reference>/<str:token>/", waitlist.waitlist_page, name="waitlist"),
     path("my-bookings/", my_bookings.sign_in_page, name="sign_in"),
     path("my-bookings/<str:token>/", my_bookings.my_bookings_page, name="my_bookings"),

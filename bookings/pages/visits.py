@@ -1,4 +1,4 @@
-"""The private pages of a booking and of a series. They only show; `changes` moves and cancels."""
+"""The private pages of a booking and of a series. They only show; other pages change them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from bookings import wording
+from bookings.answer_wording import answers_in_brief
 from bookings.errors import Problem
 from bookings.messaging.calendar_files import calendar_file
 from bookings.models import Booking
@@ -20,12 +21,12 @@ from bookings.records import BookingRecord, SeriesRecord
 from bookings.scheduling.catalogue import Catalogue
 
 from .site import CUSTOMER, Site, business_page
-from .summary import booking_summary, change_policy, contact_lines, crew_names, dated, place, summarise
+from .summary import Summary, booking_summary, change_policy, contact_lines, crew_names, dated, place, summarise
 
 
 @dataclass(frozen=True)
 class Visit:
-    """A booking as its customer sees it. `no_move` and `no_cancel` say why not, and are empty when they may."""
+    """A booking as its customer sees it. The `no_` fields say why not, and are empty when they may."""
 
     record: BookingRecord
     service: str
@@ -34,6 +35,7 @@ class Visit:
     status: str
     no_move: str
     no_cancel: str
+    no_amend: str
     bookable_again: bool
 
 
@@ -54,6 +56,7 @@ def describe(catalogue: Catalogue, record: BookingRecord) -> Visit:
         status=statuses.get(record.status, ""),
         no_move=_refusal(lambda: record.check_movable(catalogue, CUSTOMER, now)),
         no_cancel=_refusal(lambda: record.check_cancellable(CUSTOMER, now)) or statuses.get(record.status, ""),
+        no_amend=_refusal(lambda: record.check_amendable(catalogue, CUSTOMER, now, work=False)),
         bookable_again=any(service.key == record.service for service in catalogue.public_services),
     )
 
@@ -110,26 +113,39 @@ def _progress(catalogue: Catalogue, record: BookingRecord) -> list[tuple[str, st
 def series_page(site: Site, reference: str, token: str) -> HttpResponse:
     catalogue = site.catalogue
     series = get_series_by_token(catalogue.id, reference, token)
-    summary = summarise(
-        catalogue,
-        wording.text(series.service_name),
-        series.quote,
-        _("Each visit"),
-        repeat=capfirst(wording.recurrence(series.recurrence, series.first_day)),
-        who=crew_names(catalogue, [series.technician]),
-        where=place(catalogue, catalogue.service_by_key[series.service], series.address),
-        contact=contact_lines(catalogue, series.contact),
-    )
     today, dates = catalogue.local_date(timezone.now()), _dates(catalogue, series)
     context = {
         "series": series,
-        "summary": summary,
+        "summary": series_summary(catalogue, series),
+        "rest": wording.rest_of_series() if series.awaiting else "",
+        "amendable": bool(coming_visits(series)),
         "coming": [row for day, row in dates if day >= today],
         "past": [row for day, row in reversed(dates) if day < today][:20],
         "policy": change_policy(catalogue),
         "done": site.request.GET.get("done"),
     }
     return site.render("series", context)
+
+
+def coming_visits(series: SeriesRecord) -> list[BookingRecord]:
+    now = timezone.now()
+    return [each for each in series.bookings if each.status == Booking.Status.CONFIRMED and each.end > now]
+
+
+def series_summary(catalogue: Catalogue, series: SeriesRecord) -> Summary:
+    service = catalogue.service_by_key[series.service]
+    return summarise(
+        catalogue,
+        wording.text(series.service_name),
+        series.quote,
+        _("Each visit"),
+        repeat=capfirst(wording.series(catalogue, series)),
+        answers=answers_in_brief(catalogue, service, series.answers),
+        who=crew_names(catalogue, [series.technician]),
+        where=place(catalogue, service, series.address),
+        contact=contact_lines(catalogue, series.contact),
+        notes=series.notes,
+    )
 
 
 def _dates(catalogue: Catalogue, series: SeriesRecord) -> list[tuple[date, Visit | MissedDate]]:

@@ -60,6 +60,15 @@ class MovedDate(Occurrence):
         return replace(self.before, start=self.start, crew=crew, room=room, quote=self.quote)
 
     @property
+    def choices(self) -> list[datetime | None]:
+        """What an exception could sensibly say of this date. None skips it."""
+        if self.clash:
+            return [self.alternative, None] if self.alternative else [None]
+        if self.before and self.moved_alone and self.before.start != self.in_step:
+            return [self.before.start, self.in_step]
+        return []
+
+    @property
     def changes(self) -> bool:
         return self.after != self.before if self.before else self.start is not None
 
@@ -106,6 +115,23 @@ def preview_following(business_id: int, asked: SeriesMove, *, actor: Actor) -> M
     with scope(business_id):
         catalogue, now, row = catalogue_of(business_id), timezone.now(), find_series(asked.series)
         return Mover(catalogue, row, asked, actor, now).plan(alternatives=True)
+
+
+@dataclass(frozen=True)
+class Review:
+    """For a form: `asked` is the move with the choices that `plain` still offers, and `chosen` what those give."""
+
+    asked: SeriesMove
+    plain: MovePlan
+    chosen: MovePlan
+
+
+def review_following(business_id: int, asked: SeriesMove, *, actor: Actor) -> Review:
+    plain = preview_following(business_id, replace(asked, exceptions={}), actor=actor)
+    offered = {each.day: [choice for choice in each.choices if choice != each.start] for each in plain.dates}
+    kept = {day: other for day, other in asked.exceptions.items() if other in offered.get(day, ())}
+    asked = replace(asked, exceptions=kept)
+    return Review(asked, plain, preview_following(business_id, asked, actor=actor) if kept else plain)
 
 
 def survey_following(business_id: int, asked: SeriesMove) -> None:
@@ -219,9 +245,8 @@ class Mover:
         return replace(blank, before=visit, start=start, quote=quote, moved_alone=alone)
 
     def _excepted(self, wanted: MovedDate | None, day: date, other: datetime | None) -> MovedDate:
-        if wanted is None or (
-            other not in (None, wanted.start) and other and abs(self.catalogue.local_date(other) - day) > LEEWAY
-        ):
+        own = wanted and wanted.before and wanted.before.start
+        if wanted is None or (other and other != own and abs(self.catalogue.local_date(other) - day) > LEEWAY):
             message = _("%(day)s is not a date of this series, or its new time is over six days from it.")
             raise Invalid({"exceptions": message % {"day": day.isoformat()}})
         if wanted.before and other != wanted.start:

@@ -1,6 +1,7 @@
 """`bookings.wording` for the office's templates. Most filters take the catalogue: `{{ start|when:catalogue }}`."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -63,7 +64,8 @@ def status(booking: Booking | BookingRecord) -> dict[str, Any]:
 
 @register.filter
 def rhythm(series: Series | SeriesRecord) -> str:
-    return wording.recurrence(series.recurrence, series.first_day)
+    """With no number of visits: the rule's own counts skipped dates. `wording.series` has the true one."""
+    return wording.recurrence(replace(series.recurrence, count=None), series.first_day)
 
 
 @register.simple_tag

@@ -11,15 +11,16 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from bookings import wording
+from bookings import answer_wording, wording
 from bookings.actions.cancel import cancel
 from bookings.actions.progress import EARLIEST_PROGRESS, Step, record_progress
 from bookings.actions.series_changes import cancel_following
-from bookings.admin.frame import ActionPage, FormPage, Page, site
+from bookings.admin.frame import ActionPage, FormPage, OfficeRequest, Page, site
 from bookings.contacts import name_key
 from bookings.models import Booking
 from bookings.orders import Terms
 from bookings.queries.bookings import get_booking
+from bookings.queries.proofs import own_requests
 from bookings.queries.repairs import needing_attention
 from bookings.records import BookingRecord
 
@@ -43,6 +44,17 @@ CHANNELS = {
 }
 
 
+def terms_shown(request: OfficeRequest) -> Terms:
+    """Which version of a booking or a series the form showed, so that a change made since is not overwritten unseen."""
+    posted = request.POST
+    sequence = posted.get("sequence", "")
+    return Terms(
+        sequence=int(sequence[:9]) if sequence.isdecimal() else None,
+        currency=posted.get("currency", ""),
+        time_zone=posted.get("time_zone", ""),
+    )
+
+
 class AboutBooking(Page):
     """A page whose URL has a booking's reference."""
 
@@ -52,9 +64,7 @@ class AboutBooking(Page):
 
     @property
     def sequence_shown(self) -> int | None:
-        """Which version of the booking the form showed, so that a change made since is not overwritten unseen."""
-        posted = self.request.POST.get("sequence", "")
-        return int(posted[:9]) if posted.isdecimal() else None
+        return terms_shown(self.request).sequence
 
     def back_url(self) -> str:
         return reverse("admin:booking", args=[self.booking.reference])
@@ -77,16 +87,19 @@ class BookingPage(AboutBooking):
         booking, catalogue = self.booking, self.catalogue
         row = Booking.objects.select_related("customer").get(pk=booking.id)
         street = name_key(row.address_line)
+        # Anybody can land on a record by typing its name and number, and the office reads these notes out.
+        is_theirs = Booking.objects.filter(own_requests(row.customer), pk=booking.id).exists()
+        addresses = row.customer.addresses.all() if is_theirs else []
         return super().get_context_data(
             title=booking.contact.name,
             back=reverse("admin:bookings_booking_changelist"),
             row=row,
             channel=CHANNELS.get(row.channel, row.channel.upper()),
             room=catalogue.room_by_key.get(booking.room),
-            answers=wording.answers(catalogue, catalogue.service_by_key[booking.service], booking.answers),
+            answers=answer_wording.answers(catalogue, catalogue.service_by_key[booking.service], booking.answers),
             lines=[(line, wording.money(catalogue, line.amount, row.currency)) for line in booking.quote.lines],
             total=wording.money(catalogue, booking.price, row.currency),
-            access_notes=[each.access_notes for each in row.customer.addresses.all() if name_key(each.line) == street],
+            access_notes=[each.access_notes for each in addresses if name_key(each.line) == street],
             steps=[(step, STEP_LABELS[step]) for step in _next_steps(booking)],
             stranded=needing_attention().filter(pk=booking.id).exists(),
             panels=site.booking_panel.rendered(self.request, booking),
@@ -143,9 +156,14 @@ class CancelBooking(AboutBooking, FormPage):
 
     def perform(self, form: CancelForm) -> HttpResponse:
         booking, data = self.booking, form.cleaned_data
-        asked = {**self.acting, "reference": booking.reference, "notify": data["notify"]}
+        asked = {
+            **self.acting,
+            "reference": booking.reference,
+            "notify": data["notify"],
+            "terms": terms_shown(self.request),
+        }
         if data.get("reach") == "following":
             cancel_following(**asked, series=booking.series)
             return self.done(gettext("This visit and the following ones are cancelled."))
-        cancel(**asked, terms=Terms(sequence=self.sequence_shown))
+        cancel(**asked)
         return self.done(gettext("The booking is cancelled."))

@@ -45,12 +45,3 @@ def clashes_among(occurrences: Iterable[Occurrence], form: TimeForm) -> list[Cla
         for each in occurrences
         if each.clash
     ]
-
-
-def with_earlier_choices(clashes: list[Clash], form: TimeForm) -> list[Clash]:
-    """An action names only the dates that still clash, and the form must not forget the others."""
-    earlier = {
-        day: Clash(day, "", other, moved=other is not None, skipped=other is None)
-        for day, other in form.exceptions().items()
-    }
-    return [clash for _day, clash in sorted((earlier | {clash.day: clash for clash in clashes}).items())]

@@ -1,21 +1,28 @@
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import time
 from typing import Any
 
-from django import forms
+from django.contrib import messages
 from django.http import HttpResponse
-from django.utils.translation import gettext
+from django.shortcuts import redirect
+from django.utils.dateparse import parse_time
+from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
 from bookings import wording
 from bookings.actions.reschedule import reschedule
 from bookings.actions.series_changes import move_following
 from bookings.admin.frame import site
-from bookings.errors import Problem, SeriesClash
-from bookings.orders import Move, Terms
-from bookings.scheduling.series import Occurrence
+from bookings.orders import Move
+from bookings.queries.repairs import needing_attention
+from bookings.queries.series import start_on
+from bookings.queries.series_moves import Review, SeriesMove, review_following
+from bookings.templatetags.office import crew
+from bookings.tenancy import scope
 
-from .booking import AboutBooking
-from .clashes import clashes_among, with_earlier_choices
+from .booking import AboutBooking, terms_shown
+from .clashes import in_brief
 from .forms import TimeForm, reach_field
 from .live import LivePage, slots_context, time_values
 
@@ -33,40 +40,97 @@ class MoveBooking(AboutBooking, LivePage):
     form_class = MoveForm
     regions = ("best", "times")
     error_fields = {"start": "time"}
-    clashing: Sequence[Occurrence] = ()
+    review: Review | None = None
 
     def defaults(self) -> dict[str, Any]:
-        reach = "following" if self.request.GET.get("reach") == "following" else "one"
-        values = {"notify": "on", "reach": reach}
-        return values | time_values(self.catalogue, self.booking.start)
+        asked, catalogue, start = self.request.GET, self.catalogue, self.booking.start
+        if at := _time_named(asked.get("time", "")):
+            start = start_on(catalogue, self.booking.occurrence or catalogue.local_date(start), at)
+        values = {"notify": "on", "reach": "following" if asked.get("reach") == "following" else "one"}
+        return values | time_values(catalogue, start)
 
     def get_form(self, form_class: Any = None) -> MoveForm:
         form: MoveForm = super().get_form(form_class)
         skilled = self.catalogue.technicians_for(self.catalogue.service_by_key[self.booking.service])
         form.offer_technicians(skilled, _("The same, if free"))
+        if not self.booking.series:
+            del form.fields["reach"]
         return form
 
     def region_context(self, form: MoveForm, regions: Collection[str]) -> dict[str, Any]:
-        clashes = with_earlier_choices(clashes_among(self.clashing, form), form)
-        return slots_context(form, self._move(form), self.request.actor, regions) | {"clashes": clashes}
-
-    def report(self, form: forms.BaseForm, problem: Problem) -> None:
-        self.clashing = problem.clashes if isinstance(problem, SeriesClash) else ()
-        super().report(form, problem)
+        context = slots_context(form, self._move(form), self.request.actor, regions)
+        if review := self.review:
+            pairs = zip(review.plain.dates, review.chosen.dates, strict=True)
+            context |= {
+                "review": review,
+                "dates": [(plain, each, in_brief(plain.clash or "")) for plain, each in pairs],
+            }
+        return context
 
     def perform(self, form: MoveForm) -> HttpResponse:
-        asked = {
+        if form.value("reach") == "following":
+            return self._move_following(form)
+        terms, override = terms_shown(self.request), form.override()
+        moved = reschedule(
             **self.acting,
-            "move": self._move(form),
-            "start": form.start(),
-            "override": form.override(),
-            "notify": form.value("notify"),
-        }
-        if self.booking.series and form.value("reach") == "following":
-            move_following(**asked, series=self.booking.series, exceptions=form.exceptions())
-            return self.done(gettext("This visit and the following ones are moved."))
-        moved = reschedule(**asked, terms=Terms(sequence=self.sequence_shown))
-        return self.done(gettext("Moved to %(when)s.") % {"when": wording.when(self.catalogue, moved.start)})
+            move=self._move(form),
+            start=form.start(),
+            terms=terms,
+            override=override,
+            notify=form.value("notify"),
+        )
+        told = {"when": wording.when(self.catalogue, moved.start), "who": crew(moved.crew, self.catalogue)}
+        if moved.sequence == self.booking.sequence:
+            return self._finish("", [moved.id])
+        if moved.start != self.booking.start:
+            return self._finish(gettext("Moved to %(when)s, with %(who)s.") % told, [moved.id])
+        return self._finish(gettext("Saved. The visit stays on %(when)s, with %(who)s.") % told, [moved.id])
+
+    def _move_following(self, form: MoveForm) -> HttpResponse:
+        """The first sending only shows the dates. So does any later one that would give other dates than were shown."""
+        asked = SeriesMove(self.booking.series, self._move(form), form.start(), form.exceptions(), form.override())
+        review = self.review = review_following(self.catalogue.id, asked, actor=self.request.actor)
+        plan = review.chosen
+        if plan.changes or review.plain.clashes:
+            if self.request.POST.get("dates_shown") != review.plain.digest:
+                return self.render_to_response(self.get_context_data(form=form))
+            move_following(
+                **self.acting,
+                series=asked.series,
+                move=asked.move,
+                start=asked.start,
+                exceptions=dict(review.asked.exceptions),
+                terms=replace(terms_shown(self.request), dates=plan.digest),
+                override=asked.override,
+                notify=form.value("notify"),
+            )
+        moved = ngettext("%(n)d visit is moved.", "%(n)d visits are moved.", plan.moving) % {"n": plan.moving}
+        told = moved if plan.moving else gettext("The series is changed.") if plan.changes else ""
+        return self._finish(told, [each.id for each in plan.visits])
+
+    def _finish(self, success: str, booking_ids: list[int]) -> HttpResponse:
+        """With no `success`, nothing has changed."""
+        with scope(self.catalogue.id):
+            stranded = needing_attention().filter(pk__in=booking_ids).count()
+        if stranded:
+            warning = ngettext(
+                "This is not settled: %(n)d visit still cannot happen as planned.",
+                "This is not settled: %(n)d visits still cannot happen as planned.",
+                stranded,
+            )
+            messages.warning(self.request, warning % {"n": stranded})
+        elif success:
+            messages.success(self.request, success)
+        else:
+            messages.info(self.request, gettext("Nothing was changed."))
+        return redirect(self.back_url())
 
     def _move(self, form: MoveForm) -> Move:
         return Move(self.booking.reference, form.value("technician") or "")
+
+
+def _time_named(text: str) -> time | None:
+    try:
+        return parse_time(text)
+    except ValueError:
+        return None

@@ -11,7 +11,7 @@ from bookings.scheduling.recurrence import MonthlyBy, Recurrence, Unit
 from bookings.scheduling.refusals import WAIVABLE
 from bookings.scheduling.wishes import Wish
 
-from .strict import Answers, Boolean, Choice, Day, Integer, Money, Strict, Text, WallTime, check_in_order
+from .strict import Answers, Boolean, Choice, Day, Instant, Integer, Money, Strict, Text, WallTime, check_in_order
 
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 
@@ -113,6 +113,24 @@ class StaffOptions(Strict):
     staff_only: tuple[str, ...] = ("override", "notify")
 
     override = OverrideRequest(required=False)
+    notify = notify_field()
+
+
+class BookingRequest(OrderRequest, StaffOptions):
+    start = Instant()
+    customer = CustomerRequest()
+    notes = optional_text()
+    expected_price = Money(required=False, help_text="Refused with `price_changed` unless this is the price.")
+
+
+class MoveRequest(StaffOptions):
+    start = Instant()
+    technician = optional_text("By default the same one, if they are free.")
+
+
+class CancelRequest(Strict):
+    staff_only = ("notify",)
+
     notify = notify_field()
 
 

@@ -13,15 +13,13 @@ from bookings.api.paging import DaysPageQuery, Page, PageReply, page_of, within_
 from bookings.api.serializers.amendments import AmendRequest, amendment_in
 from bookings.api.serializers.bookings import BookingSerializer, BookingWithTokenSerializer
 from bookings.api.serializers.orders import (
-    CustomerRequest,
-    OrderRequest,
-    StaffOptions,
-    notify_field,
-    optional_text,
+    BookingRequest,
+    CancelRequest,
+    MoveRequest,
     order_in,
     override_in,
 )
-from bookings.api.serializers.strict import Choice, Instant, Money, Strict
+from bookings.api.serializers.strict import Choice, Instant
 from bookings.limits.rates import Activity
 from bookings.models import Booking
 from bookings.orders import Move, Terms
@@ -36,24 +34,6 @@ EXAMPLE = {
     "start": "2027-03-04T14:00:00+01:00",
     "customer": {"name": "Alice Martin", "phone": "01 99 00 11 11", "email": "alice@example.com"},
 }
-
-
-class BookingRequest(OrderRequest, StaffOptions):
-    start = Instant()
-    customer = CustomerRequest()
-    notes = optional_text()
-    expected_price = Money(required=False, help_text="Refused with `price_changed` unless this is the price.")
-
-
-class MoveRequest(StaffOptions):
-    start = Instant()
-    technician = optional_text("By default the same one, if they are free.")
-
-
-class CancelRequest(Strict):
-    staff_only = ("notify",)
-
-    notify = notify_field()
 
 
 class BookingsQuery(DaysPageQuery):

@@ -106,3 +106,33 @@ def test_a_series_token_reaches_no_booking_outside_the_series(api):
 )
 def test_a_bad_rule_is_named(api, changes, field):
     assert invalid_fields(book_series(api, **changes)) == [field]
+
+
+def test_a_move_is_previewed_and_then_gives_those_dates_or_nothing(api):
+    series = ok(book_series(api), 201)
+    first, second, _third = (booking["reference"] for booking in series["bookings"])
+    staff, route = api.as_staff(), f"series/{series['reference']}/reschedule"
+    request = {"booking": first, "start": api.at("2027-06-16 09:00")}
+    stale = ok(api.bearing(series["token"]).post(f"{route}/preview", request))["digest"]
+    ok(staff.post(f"bookings/{second}/reschedule", {"start": api.at("2027-06-24 16:00")}))
+
+    problem(staff.post(route, {**request, "expected_dates": stale}), 422, "not_bookable", "terms_changed")
+    preview = ok(staff.post(f"{route}/preview", request))
+    moved = ok(staff.post(route, {**request, "expected_dates": preview["digest"]}))
+
+    assert [(each["moved_alone"], each["changes"]) for each in preview["dates"]] == [
+        (False, True),
+        (True, False),
+        (False, True),
+    ]
+    assert (
+        [each["start"][5:16] for each in preview["dates"]]
+        == confirmed(moved)
+        == ["06-16T09:00", "06-24T16:00", "06-30T09:00"]
+    )
+
+
+def test_a_series_is_corrected_with_its_visits(api):
+    series = ok(book_series(api), 201)
+    amended = ok(api.bearing(series["token"]).post(f"series/{series['reference']}/amend", {"notes": "Dog"}))
+    assert {each["notes"] for each in (amended, *amended["bookings"])} == {"Dog"}

@@ -48,7 +48,7 @@ def test_a_mail_scanner_that_follows_every_link_changes_nothing(clinic):
         assert tab.response["Referrer-Policy"] == "no-referrer"
         assert "noindex" in tab.response["X-Robots-Tag"]
 
-    assert len(links) == 3
+    assert len(links) == 4
     assert bookings_of(clinic) == before
 
 
