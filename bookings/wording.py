@@ -13,8 +13,7 @@ from babel.lists import format_list
 from django.utils.translation import get_language, ngettext
 from django.utils.translation import gettext as _
 
-from .scheduling.answers import Answer, Answers
-from .scheduling.catalogue import Catalogue, Question, QuestionType, Service
+from .scheduling.catalogue import Catalogue
 from .scheduling.quotes import Line, LineKind
 from .scheduling.recurrence import MonthlyBy, Recurrence, Unit, week_of_month
 from .scheduling.texts import Text, localize
@@ -117,37 +116,6 @@ def line_label(catalogue: Catalogue, line: Line) -> str:
         case LineKind.ADJUSTMENT:
             return _("Adjustment")
     return text(line.name)
-
-
-def answer(catalogue: Catalogue, question: Question | None, value: Answer) -> str:
-    """Falls back on the stored keys when the question or the option has since been removed."""
-    if isinstance(value, bool):
-        return _("Yes") if value else _("No")
-    if isinstance(value, int | float):
-        return f"{number(catalogue, value)} {question.unit(language(), value) if question else ''}".strip()
-    options = [
-        (key, question.option(key) if question else None) for key in (value if isinstance(value, list) else [value])
-    ]
-    return ", ".join(text(option.name) if option else key for key, option in options) or _("None")
-
-
-def answers(catalogue: Catalogue, service: Service, given: Answers) -> list[tuple[str, str]]:
-    """Pairs of question and answer, in the order in which they are asked."""
-    asked = [question.key for question in service.questions]
-    pairs = []
-    for key in sorted(given, key=lambda key: asked.index(key) if key in asked else len(asked)):
-        question = service.question(key)
-        pairs.append((text(question.ask) if question else key, answer(catalogue, question, given[key])))
-    return pairs
-
-
-def answers_in_brief(catalogue: Catalogue, service: Service, given: Answers) -> str:
-    """Such as "1,200 square feet, Deep, Oven": the answers that make sense without their question."""
-    return ", ".join(
-        answer(catalogue, question, given[question.key])
-        for question in service.questions
-        if question.type is not QuestionType.YES_NO and given.get(question.key) not in (None, [])
-    )
 
 
 def recurrence(rule: Recurrence, first: date) -> str:

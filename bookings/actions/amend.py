@@ -20,6 +20,7 @@ from bookings.records import BookingRecord
 from bookings.scheduling.travel import Point
 
 from .desk import Desk, locked_calendar
+from .exemptions import exempt_visit
 from .quotas import block_of, charge_moves
 from .receipts import Attempt
 from .rows import update_bookings
@@ -48,7 +49,10 @@ def amend(
         if after != before:
             terms.check_booking(sequence=before.sequence)
         terms.check_quote(desk.catalogue, after.quote)
-        return attempt.keep_booking(save_amendment(desk, before, after, notify=notify, **override.for_audit()))
+        after = save_amendment(desk, before, after, notify=notify, **override.for_audit())
+        if override.rules:
+            exempt_visit(desk, after.id, override.rules)
+        return attempt.keep_booking(after)
 
 
 def save_amendment(desk: Desk, before: BookingRecord, after: BookingRecord, **event_data: object) -> BookingRecord:

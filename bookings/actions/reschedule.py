@@ -16,6 +16,7 @@ from bookings.scheduling.refusals import Rule
 
 from .assigning import assignments_for, find_placement, take_own_hold
 from .desk import Desk, locked_calendar
+from .exemptions import exempt_visit
 from .quotas import block_of, charge_moves
 from .receipts import Attempt
 
@@ -49,7 +50,7 @@ def reschedule(
 
         wanted = replace(before, start=start, quote=override.applied_to(before.quote))
         # A retry of a move that went through succeeds, even if the new time is now within the cut-off.
-        if changes_nothing(before, wanted, move):
+        if changes_nothing(desk.catalogue, before, wanted, move):
             return attempt.keep_booking(before)
         before.check_movable(desk.catalogue, actor, desk.now)
         terms.check_business(desk.catalogue)
@@ -61,11 +62,13 @@ def reschedule(
         placement = place_again(desk, wanted, move.technician, waived, keep=keep)
         if terms.crew not in (None, placement.crew):
             raise TermsChanged
-        if (wanted, placement) == (before, before.placement):
-            return attempt.keep_booking(before)
-        visit = wanted.visit(desk.catalogue)
-        charge_moves(desk, visit, {before.id: block_of(visit, start, placement)})
-        return attempt.keep_booking(save_move(desk, before, wanted, placement, notify=notify, **override.for_audit()))
+        after = before
+        if (wanted, placement) != (before, before.placement):
+            visit = wanted.visit(desk.catalogue)
+            charge_moves(desk, visit, {before.id: block_of(visit, start, placement)})
+            after = save_move(desk, before, wanted, placement, notify=notify, **override.for_audit())
+        exempt_visit(desk, before.id, waived)
+        return attempt.keep_booking(after)
 
 
 def place_again(

@@ -11,6 +11,7 @@ from bookings.records import SeriesRecord
 
 from .amend import detail_columns, save_amendments
 from .desk import locked_calendar
+from .exemptions import exempt_visits
 from .receipts import Attempt
 from .series_visits import announce
 
@@ -50,9 +51,13 @@ def amend_following(
             return record
 
         columns = detail_columns(result.after) | {"sequence": row.sequence + 1, "updated_at": desk.now}
+        # Visits that are booked later need the same exception.
+        columns["waived"] = sorted({*row.waived, *override.rules})
         Series.objects.filter(pk=row.pk).update(**columns)
         row.refresh_from_db()
         save_amendments(desk, result.visits, notify=False, series_id=row.pk)
+        if override.rules:
+            exempt_visits(desk, [visit.id for visit, _after in result.visits], override.rules)
         pairs = [(result.before, result.after), *((before.details, after.details) for before, after in result.visits)]
         fields = list(dict.fromkeys(name for before, after in pairs for name in before.differences(after)))
         from_day = min((catalogue.local_date(visit.start) for visit, _after in result.visits), default=None)

@@ -8,10 +8,12 @@ from bookings.models.agreements import Agreement
 from bookings.outbox import batched_events
 from bookings.queries.series import agreed_visit
 from bookings.records import BookingRecord
+from bookings.scheduling.refusals import Rule
 from bookings.scheduling.series import Occurrence
 
 from .assigning import assignments_for
 from .desk import Desk
+from .exemptions import exempt_visits
 from .reschedule import announce_move, move_columns, moved
 from .rows import update_bookings
 
@@ -65,6 +67,7 @@ def save_occurrences(desk: Desk, series: Series, planned: Sequence[Occurrence]) 
         for each in planned
         if not each.placement
     )
+    exempt_visits(desk, [each.pk for each in bookings], set(map(Rule, series.waived)))
 
 
 def save_moves(desk: Desk, series: Series, pairs: Sequence[tuple[BookingRecord, BookingRecord]]) -> None:
@@ -84,3 +87,4 @@ def save_moves(desk: Desk, series: Series, pairs: Sequence[tuple[BookingRecord, 
     with batched_events():
         for (before, _wanted), after in zip(pairs, saved, strict=True):
             announce_move(desk, before, after, notify=False, series_id=series.pk)
+    exempt_visits(desk, [each.id for each in saved], set(map(Rule, series.waived)))

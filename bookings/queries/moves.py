@@ -10,6 +10,7 @@ from bookings.models import Booking
 from bookings.orders import Move, check_technician, clean_instant
 from bookings.records import BookingRecord
 from bookings.refusals import worded
+from bookings.scheduling.catalogue import Catalogue
 from bookings.scheduling.ranking import place
 from bookings.scheduling.refusals import Rule
 from bookings.scheduling.slots import Search
@@ -19,7 +20,8 @@ from .availability import survey
 from .bookings import find_record
 from .calendar import Viewpoint, load_calendar
 from .catalogue import catalogue_of
-from .repairs import KEPT_WITH_THE_TIME, needing_attention
+from .obstacles import obstacles
+from .repairs import KEPT_WITH_THE_TIME
 
 
 def preview_move(business_id: int, move: Move, start: datetime, *, actor: Actor) -> BookingRecord:
@@ -32,7 +34,7 @@ def preview_move(business_id: int, move: Move, start: datetime, *, actor: Actor)
         check_technician(catalogue, move.technician)
         before.check_movable(catalogue, actor, now)
         wanted, visit, day = replace(before, start=start), before.visit(catalogue), catalogue.local_date(start)
-        if changes_nothing(before, wanted, move):
+        if changes_nothing(catalogue, before, wanted, move):
             return before
         calendar = load_calendar(catalogue, visit, day, day, Viewpoint(now, actor.visitor, [before.id]))
     with worded(catalogue, visit.service):
@@ -41,13 +43,13 @@ def preview_move(business_id: int, move: Move, start: datetime, *, actor: Actor)
     return replace(wanted, crew=placement.crew, room=placement.room)
 
 
-def changes_nothing(before: BookingRecord, wanted: BookingRecord, move: Move) -> bool:
+def changes_nothing(catalogue: Catalogue, before: BookingRecord, wanted: BookingRecord, move: Move) -> bool:
     """Not so for a visit that cannot happen as planned: at the same time, it needs someone else. Needs a scope."""
     return (
         wanted == before
         and move.technician in ("", before.technician)
         and before.status == Booking.Status.CONFIRMED
-        and not needing_attention().filter(pk=before.id).exists()
+        and before.id not in obstacles(catalogue, before.start, before.end)
     )
 
 

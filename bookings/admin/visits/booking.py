@@ -20,8 +20,8 @@ from bookings.contacts import name_key
 from bookings.models import Booking
 from bookings.orders import Terms
 from bookings.queries.bookings import get_booking
+from bookings.queries.obstacles import reasons_against
 from bookings.queries.proofs import own_requests
-from bookings.queries.repairs import needing_attention
 from bookings.records import BookingRecord
 
 from .forms import NotifyForm, reach_field
@@ -101,7 +101,7 @@ class BookingPage(AboutBooking):
             total=wording.money(catalogue, booking.price, row.currency),
             access_notes=[each.access_notes for each in addresses if name_key(each.line) == street],
             steps=[(step, STEP_LABELS[step]) for step in _next_steps(booking)],
-            stranded=needing_attention().filter(pk=booking.id).exists(),
+            stranded=reasons_against(catalogue, booking),
             panels=site.booking_panel.rendered(self.request, booking),
         )
 

@@ -4,8 +4,10 @@ from datetime import time
 from typing import Any
 
 from django.contrib import messages
+from django.db.models import Max
 from django.http import HttpResponse
 from django.shortcuts import redirect
+from django.utils import timezone
 from django.utils.dateparse import parse_time
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
@@ -14,10 +16,13 @@ from bookings import wording
 from bookings.actions.reschedule import reschedule
 from bookings.actions.series_changes import move_following
 from bookings.admin.frame import site
+from bookings.models import Booking
 from bookings.orders import Move
-from bookings.queries.repairs import needing_attention
+from bookings.queries.obstacles import all_obstacles, obstacles
+from bookings.queries.overlaps import other_visits, overlap_warning
 from bookings.queries.series import start_on
 from bookings.queries.series_moves import Review, SeriesMove, review_following
+from bookings.scheduling.obstacles import Reason
 from bookings.templatetags.office import crew
 from bookings.tenancy import scope
 
@@ -65,6 +70,12 @@ class MoveBooking(AboutBooking, LivePage):
                 "review": review,
                 "dates": [(plain, each, in_brief(plain.clash or "")) for plain, each in pairs],
             }
+            starts = [each.start for each in review.chosen.dates if each.start and each.changes]
+            moving = [each.reference for each in review.chosen.visits]
+            others = other_visits(
+                self.catalogue.id, self.request.actor, starts, review.chosen.quote.minutes, moving=moving
+            )
+            context["later_overlap"] = overlap_warning(self.catalogue, others)
         return context
 
     def perform(self, form: MoveForm) -> HttpResponse:
@@ -110,8 +121,12 @@ class MoveBooking(AboutBooking, LivePage):
 
     def _finish(self, success: str, booking_ids: list[int]) -> HttpResponse:
         """With no `success`, nothing has changed."""
-        with scope(self.catalogue.id):
-            stranded = needing_attention().filter(pk__in=booking_ids).count()
+        catalogue, now = self.catalogue, timezone.now()
+        with scope(catalogue.id):
+            last = Booking.objects.filter(pk__in=booking_ids).aggregate(end=Max("end_at"))["end"] or now
+            stranded = len(obstacles(catalogue, now, last).keys() & booking_ids)
+            found = all_obstacles(catalogue, now, last)
+        absent = any(pk in booking_ids and each.reason is Reason.TIME_OFF for pk, each in found)
         if stranded:
             warning = ngettext(
                 "This is not settled: %(n)d visit still cannot happen as planned.",
@@ -119,6 +134,10 @@ class MoveBooking(AboutBooking, LivePage):
                 stranded,
             )
             messages.warning(self.request, warning % {"n": stranded})
+        elif absent:
+            messages.warning(
+                self.request, gettext("Saved as an exception: the visit is with someone who is absent then.")
+            )
         elif success:
             messages.success(self.request, success)
         else:

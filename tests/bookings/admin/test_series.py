@@ -53,7 +53,7 @@ def test_a_move_that_changes_or_settles_nothing_does_not_say_moved():
 
     assert "not available" in errors(submit(client, page_of(booking, "move")))["__all__"]
     forced = submit(client, page_of(booking, "move"), override_rules="hours", override_reason="Try")
-    assert not any("Moved" in message for message in said(client, forced))
+    assert said(client, forced) == ["Saved as an exception: the visit is with someone who is absent then."]
 
 
 def test_after_a_change_of_time_zone_the_series_page_puts_the_visits_back():
