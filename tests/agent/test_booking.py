@@ -112,7 +112,7 @@ def test_a_price_comes_with_its_lines():
 
 
 def test_an_incomplete_price_is_given_as_a_starting_price():
-    assert "starts at $45.00" in Chat("brightside", "en").say("how much for a sofa?").text
+    assert "starts at $63.00" in Chat("brightside", "en").say("how much for a sofa?").text
 
 
 def test_an_answer_out_of_range_is_asked_again_with_its_bounds():

@@ -1,6 +1,5 @@
 """A booking's panel of payments, and the forms behind its buttons."""
 
-import secrets
 from functools import cached_property
 from typing import Any
 
@@ -41,8 +40,6 @@ class PaymentForm(forms.Form):
     note = forms.CharField(
         label=_("note for accounting"), required=False, max_length=100, help_text=_("A cheque's number, for instance.")
     )
-    # A double click records one payment.
-    idempotency_key = forms.CharField(widget=forms.HiddenInput, required=False, max_length=100)
 
 
 @site.page
@@ -72,7 +69,6 @@ class RecordPayment(FormPage):
             "amount": (account.due_back or account.kept) if self.refund else (account.owed or account.payable),
             "method": account.standing[-1].method if account.standing else Payment.Method.CARD,
             "received_on": timezone.localdate(),
-            "idempotency_key": secrets.token_urlsafe(16),
         }
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:

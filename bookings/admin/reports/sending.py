@@ -15,7 +15,8 @@ from django.utils.dates import WEEKDAYS
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
-from bookings.admin.frame import MANAGERS, OWNERS, ActionPage, Attention, FormPage, OfficeRequest, Page, TimeInput, site
+from bookings.admin.frame import MANAGERS, OWNERS, ActionPage, Attention, OfficeRequest, Page, TimeInput, site
+from bookings.admin.frame.editing import EditPage
 from bookings.messaging.folder import has_mail_server
 from bookings.models.reports import Report, ReportCopy
 from bookings.reports.cadence import Cadence
@@ -112,7 +113,7 @@ class TimetableForm(forms.Form):
 
 
 @site.page
-class Timetable(FormPage):
+class Timetable(EditPage):
     path = "reports/times/"
     name = "report_times"
     title = _("Sending times")

@@ -40,7 +40,8 @@ def test_the_command_answers_through_every_guard(visits):
 def test_the_api_answers_and_logs_without_results_or_contact_details(in_one_transaction, clinic, visits):
     api = Api(clinic).as_staff()
 
-    assert ok(api.post("ask", {"question": "revenue this week"}))["rows"] == [[str(visits[0].price)]]
+    assert ok(api.post("ask", {"question": "expected revenue this week"}))["rows"] == [[str(visits[0].price)]]
+    assert Api(clinic).as_member("office").post("ask", {"question": "revenue"}).status_code == 403
     typed = "SELECT reference, 'NaN'::float FROM bookings WHERE service <> 'alice@example.com' ORDER BY day"
     assert ok(api.post("ask", {"sql": typed, "rows": 1}))["rows"] == [[visits[0].reference, "nan"]]
     problem(api.post("ask", {"question": "Who has the number 06 12 34 56 78?"}), 422, "not_understood")

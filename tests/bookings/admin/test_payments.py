@@ -18,6 +18,7 @@ from bookings.queries.bookings import find_record, quote_columns
 from bookings.queries.payments import account_of
 from bookings.tenancy import scope
 from tests import cast
+from tests.bookings.admin.forms import shown_values, submit
 from tests.office import office_client
 
 
@@ -102,12 +103,12 @@ def test_a_mistake_is_voided_once_and_stays_on_record(shop, booking):
 
 def test_a_double_click_records_one_payment_which_the_bookings_page_shows(shop, booking):
     office, url = office_client(shop, "office"), reverse("admin:payment_add", args=[booking.reference])
-    form = {**office.get(url).context["form"].initial, "amount": "25", "note": "<i>1234"}
+    form = {**shown_values(office.get(url)), "amount": "25", "note": "<i>1234"}
     for _ in range(2):
         page = office.post(url, form, follow=True).text
     assert "€35.00" in page
     assert "&lt;i&gt;1234" in page
-    assert "Only €35.00 is left to pay" in office.post(url, {**form, "amount": "36", "idempotency_key": "k"}).text
+    assert "Only €35.00 is left to pay" in submit(office, url, amount="36").text
 
 
 def test_the_unpaid_list_has_visits_that_are_over_and_not_paid_in_full(shop, booking, clock):
