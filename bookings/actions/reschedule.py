@@ -50,7 +50,7 @@ def reschedule(
 
         wanted = replace(before, start=start, quote=override.applied_to(before.quote))
         # A retry of a move that went through succeeds, even if the new time is now within the cut-off.
-        if changes_nothing(desk.catalogue, before, wanted, move):
+        if changes_nothing(before, wanted, move):
             return attempt.keep_booking(before)
         before.check_movable(desk.catalogue, actor, desk.now)
         terms.check_business(desk.catalogue)

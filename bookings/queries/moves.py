@@ -10,11 +10,10 @@ from bookings.models import Booking
 from bookings.orders import Move, check_technician, clean_instant
 from bookings.records import BookingRecord
 from bookings.refusals import worded
-from bookings.scheduling.catalogue import Catalogue
 from bookings.scheduling.ranking import place
 from bookings.scheduling.refusals import Rule
 from bookings.scheduling.slots import Search
-from bookings.tenancy import scope
+from bookings.tenancy import current_business_id, scope
 
 from .availability import survey
 from .bookings import find_record
@@ -34,7 +33,7 @@ def preview_move(business_id: int, move: Move, start: datetime, *, actor: Actor)
         check_technician(catalogue, move.technician)
         before.check_movable(catalogue, actor, now)
         wanted, visit, day = replace(before, start=start), before.visit(catalogue), catalogue.local_date(start)
-        if changes_nothing(catalogue, before, wanted, move):
+        if changes_nothing(before, wanted, move):
             return before
         calendar = load_calendar(catalogue, visit, day, day, Viewpoint(now, actor.visitor, [before.id]))
     with worded(catalogue, visit.service):
@@ -43,13 +42,13 @@ def preview_move(business_id: int, move: Move, start: datetime, *, actor: Actor)
     return replace(wanted, crew=placement.crew, room=placement.room)
 
 
-def changes_nothing(catalogue: Catalogue, before: BookingRecord, wanted: BookingRecord, move: Move) -> bool:
+def changes_nothing(before: BookingRecord, wanted: BookingRecord, move: Move) -> bool:
     """Not so for a visit that cannot happen as planned: at the same time, it needs someone else. Needs a scope."""
     return (
         wanted == before
         and move.technician in ("", before.technician)
         and before.status == Booking.Status.CONFIRMED
-        and before.id not in obstacles(catalogue, before.start, before.end)
+        and before.id not in obstacles(catalogue_of(current_business_id()), before.start, before.end)
     )
 
 
