@@ -5,19 +5,20 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from ctranslate2.specs import TransformerEncoderModelSpec, TransformerEncoderSpec
 from ctranslate2.specs.common_spec import Activation, EmbeddingsMerge
-from numpy import concatenate
-from safetensors.numpy import load_file
+from numpy.typing import NDArray
+from safetensors import deserialize
 
-REPOSITORY = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+REPOSITORY = "ibm-granite/granite-embedding-107m-multilingual"
 PIECES = "sentencepiece.bpe.model"
 FILES = ("config.json", PIECES, "model.safetensors")
 
 
 def convert(published: Path, folder: Path) -> None:
     config = json.loads((published / "config.json").read_text("utf-8"))
-    weights = load_file(published / "model.safetensors")
+    weights = {name: _floats(each) for name, each in deserialize((published / "model.safetensors").read_bytes())}
     encoder = TransformerEncoderSpec(
         config["num_hidden_layers"],
         config["num_attention_heads"],
@@ -29,7 +30,9 @@ def convert(published: Path, folder: Path) -> None:
     )
 
     def linear(spec: Any, *names: str) -> None:
-        spec.weight, spec.bias = (concatenate([weights[f"{n}.{part}"] for n in names]) for part in ("weight", "bias"))
+        spec.weight, spec.bias = (
+            np.concatenate([weights[f"{n}.{part}"] for n in names]) for part in ("weight", "bias")
+        )
 
     def norm(spec: Any, name: str) -> None:
         spec.gamma, spec.beta = weights[f"{name}.weight"], weights[f"{name}.bias"]
@@ -37,7 +40,10 @@ def convert(published: Path, folder: Path) -> None:
     encoder.scale_embeddings = False
     encoder.embeddings[0].weight = weights["embeddings.word_embeddings.weight"]
     encoder.embeddings[1].weight = weights["embeddings.token_type_embeddings.weight"]
-    encoder.position_encodings.encodings = weights["embeddings.position_embeddings.weight"]
+    # This family of models counts positions from just after its padding token.
+    encoder.position_encodings.encodings = weights["embeddings.position_embeddings.weight"][
+        config["pad_token_id"] + 1 :
+    ]
     norm(encoder.layernorm_embedding, "embeddings.LayerNorm")
     for number, layer in enumerate(encoder.layer):
         name = f"encoder.layer.{number}"
@@ -57,3 +63,9 @@ def convert(published: Path, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     model.save(str(folder))
     shutil.copyfile(published / PIECES, folder / PIECES)
+
+
+def _floats(tensor: dict[str, Any]) -> NDArray[np.float32]:
+    """NumPy has no bfloat16, which is the upper half of a 32-bit float."""
+    halves = np.frombuffer(tensor["data"], "<u2").astype(np.uint32)
+    return (halves << 16).view(np.float32).reshape(tensor["shape"])

@@ -30,8 +30,7 @@ class Encoder:
         for first in range(0, len(texts), _BATCH):
             batch = by_length[first : first + _BATCH]
             states = np.array(self._model.forward_batch([tokens[index] for index in batch]).last_hidden_state)
-            for index, state in zip(batch, states, strict=True):
-                vectors[index] = state[: len(tokens[index])].mean(axis=0)
+            vectors[batch] = states[:, 0]
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         return vectors
 

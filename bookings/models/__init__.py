@@ -16,6 +16,7 @@ from .customers import Address as Address
 from .customers import Customer as Customer
 from .customers import FurtherContact as FurtherContact
 from .customers import Verification as Verification
+from .exemptions import Exemption as Exemption
 from .geo import GeocodedAddress as GeocodedAddress
 from .geo import RoutedLeg as RoutedLeg
 from .imports import RefusedLine as RefusedLine
@@ -43,6 +44,7 @@ from .services import Option as Option
 from .services import Postcode as Postcode
 from .services import Question as Question
 from .services import Service as Service
+from .submissions import Submission as Submission
 from .technicians import ExtraHours as ExtraHours
 from .technicians import PastHours as PastHours
 from .technicians import Room as Room
