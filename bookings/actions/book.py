@@ -25,6 +25,7 @@ from bookings.scheduling.calendar import Placement, Visit
 from .assigning import assignments_for, find_placement, take_own_hold
 from .customers import contact_given, match_customer, record_customer
 from .desk import Desk, locked_calendar
+from .exemptions import exempt_visit
 from .quotas import check_visit
 from .receipts import Attempt
 
@@ -88,6 +89,7 @@ def book_checked(
     save_booking(
         desk, booking, checked.visit, start, placement, notify=notify, new_customer=not known, **override.for_audit()
     )
+    exempt_visit(desk, booking.pk, override.rules)
     return record_of(catalogue, booking, placement)
 
 

@@ -24,6 +24,7 @@ from bookings.scheduling.refusals import WAIVABLE, Rule
 from .assigning import assignments_for
 from .book import agreement_columns
 from .desk import Desk
+from .exemptions import exempt_visits
 from .importing_customers import CustomerIndex, Outcome, checked_contact, import_desk, ways_to_match
 from .seating import Seat, Seating, Trail
 
@@ -203,6 +204,7 @@ class _Batch:
             )
         )
         ids = [booking.pk for booking in bookings]
+        exempt_visits(self.desk, ids, WAIVABLE)
         self.desk.emit("bookings.imported", None, booking_ids=ids, new_customers=len(customers.new))
 
     def _booking(self, entry: _Entry, customer: Customer) -> Booking:

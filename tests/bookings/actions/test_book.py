@@ -89,7 +89,9 @@ def test_with_nobody_named_the_technician_who_drives_least_goes(cleaners):
 def test_a_returning_customer_gets_their_usual_technician():
     business = workshop(technicians=["ana", "bea"])
     book_at(business, "2027-03-02 09:00", Order("visit", technician="bea"))
-    assert book_at(business, "2027-03-03 09:00").technician == "bea"
+    proven = replace(CUSTOMER, proof=Proof(ALICE.email))
+    assert book_at(business, "2027-03-03 09:00", actor=proven).technician == "bea"
+    assert book_at(business, "2027-03-05 09:00", actor=STAFF).technician == "bea"
     assert book_at(business, "2027-03-04 09:00", contact=BRUNO).technician == "ana"
 
 
@@ -153,7 +155,7 @@ def test_restricted_services_need_staff_or_proof():
     business = workshop(service={"audience": "existing_customers"})
     known = book_at(business, "2027-03-02 09:00", actor=STAFF).contact.customer_id
     assert refusal(business, "2027-03-02 10:00") == ("not_bookable", "existing_customers")
-    proven = replace(CUSTOMER, proof=Proof(ALICE.email, frozenset({known})))
+    proven = replace(CUSTOMER, proof=Proof(ALICE.email, frozenset({known}), is_customer=True))
     assert book_at(business, "2027-03-02 10:00", actor=proven).contact.customer_id == known
 
     business = workshop(service={"audience": "staff"})

@@ -16,6 +16,7 @@ from bookings.actions.verification import request_code
 from bookings.contacts import Contact, clean_contact
 from bookings.errors import Invalid, NotFound, NotOnline
 from bookings.models import Address, Booking, Customer, Verification
+from bookings.outbox.jobs import run_due_jobs
 from bookings.queries.customer_search import customers_matching
 from bookings.queries.proofs import proof_for, proven_bookings
 from bookings.queries.visits import visits_on
@@ -260,3 +261,12 @@ def test_further_and_unconfirmed_contacts_survive_an_export_and_an_import(clinic
     call_command("import", "brightside", "customers", str(file))
 
     assert contacts_of(cleaners) == {ALICE.phone: True, ALICE.email: True, BRUNO.phone: False}
+
+
+def test_a_recap_that_is_queued_during_a_merge_still_leaves(clinic, mailoutbox):
+    merge(clinic, book_at(clinic, "2027-03-04 09:00"), book_at(clinic, "2027-03-04 10:00", contact=BRUNO))
+
+    while run_due_jobs():
+        pass
+
+    assert {ALICE.email, BRUNO.email} <= {address for each in mailoutbox for address in each.to}

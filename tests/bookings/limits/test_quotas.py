@@ -19,8 +19,10 @@ from bookings.actors import OPERATOR, Channel
 from bookings.contacts import Contact
 from bookings.demo.calendar import invent_bookings
 from bookings.errors import Problem
-from bookings.models import Booking, Business, Hold, WaitlistEntry
+from bookings.models import Booking, Business, Hold, TimeOff, WaitlistEntry
 from bookings.orders import Move, Order
+from bookings.outbox import emit
+from bookings.outbox.jobs import run_due_jobs
 from bookings.queries.availability import free_slots
 from bookings.queries.catalogue import catalogue_of
 from bookings.queries.proofs import proof_for
@@ -278,3 +280,23 @@ def test_the_office_cancels_all_that_one_visitor_booked_in_one_step(api, cleaner
     assert not any(each["notify"] for each in events(api.business, "booking.cancelled"))
     with scope(api.business.id):
         assert (Hold.objects.count(), WaitlistEntry.objects.get().status) == (0, "left")
+
+
+def test_offers_to_one_visitor_s_places_in_line_leave_most_of_the_week(api):
+    away = {"start": api.at("2027-03-08 00:00"), "end": api.at("2027-03-13 00:00")}
+    with scope(api.business.id):
+        closure = TimeOff.objects.create(start_at=away["start"], end_at=away["end"])
+    for n in range(14):
+        wish, customer = {"from": "2027-03-08", "to": "2027-03-12"}, {"name": "Guest", "email": f"g{n}@example.com"}
+        ok(api.post("waitlist", {"service": "osteo", "wish": wish, "customer": customer}), 201)
+    run_due_jobs(only="waitlist")
+    with scope(api.business.id):
+        closure.delete()
+        emit("time_off.removed", None, cast.STAFF)
+    before = free_days(api.business)
+
+    run_due_jobs(only="waitlist")
+
+    with scope(api.business.id):
+        assert 3 <= Hold.objects.count() < 14
+    assert_most_is_left(api.business, before)

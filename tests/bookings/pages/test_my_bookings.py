@@ -1,6 +1,6 @@
 from datetime import timedelta
 
-from tests.cast import BRUNO, book_at
+from tests.cast import BRUNO, STAFF, book_at
 
 from .tab import Tab, bookings_of, latest_code
 
@@ -14,7 +14,7 @@ def signed_in(clinic, contact="alice@example.com"):
 
 
 def test_a_code_shows_that_customers_bookings_and_nobody_elses(clinic, cleaners):
-    own = book_at(clinic, "2027-03-04 14:00")
+    own = book_at(clinic, "2027-03-04 14:00", actor=STAFF)
     others = [book_at(clinic, "2027-03-05 14:00", contact=BRUNO), book_at(cleaners, "2027-03-04 14:00")]
 
     tab = signed_in(clinic, "01 99 00 11 11")
