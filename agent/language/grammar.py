@@ -1,6 +1,6 @@
 """A very small grammar: word lists tag a message's terms, and rules match sequences of tags."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
@@ -151,31 +151,24 @@ class Grammar(Generic[Context, Value]):
             else:
                 index += 1
 
-    def cover(self, text: str, word_list: str, language: str, context: Context) -> set[Value]:
-        """The values of the matches that can cover the whole text end to end; empty if anything is left over.
+    def starting_at(
+        self, words: Sequence[str], phrases: Sequence[Sequence[tuple[int, Tags]]], start: int, context: Context
+    ) -> Iterator[tuple[int, Value]]:
+        """The end and value of every match at `start`. `phrases` has the lengths and tags of those at each word.
 
-        Unlike `find`, this tries every way to cut the text into phrases, and a rule sees nothing beyond its own terms.
+        Unlike `find`, this tries every way to cut the words into phrases, and a rule sees nothing beyond its own terms.
         """
-        lexicon = load_lexicon(word_list, language)
-        tokens = tokenize(text)
-        words = [lexicon.correct(token.text) for token in tokens]
-        phrases = [list(lexicon.starting_at(words, index)) for index in range(len(words) + 1)]
-        reached: dict[int, set[Value]] = {0: set()}
-        for start in range(len(words)):
-            paths: list[tuple[_Node, int, Match]] = [(self._root, start, Match(Terms(), 0, ()))]
-            while paths and start in reached:
-                node, index, match = paths.pop()
-                for rule in node.rules:
-                    if (value := self._builders[rule](match, context)) is not None:
-                        reached.setdefault(index, set()).update(reached[start], [value])
-                for length, tags in phrases[index]:
-                    end = index + length
-                    term = Term(" ".join(words[index:end]), tokens[index].start, tokens[end - 1].end, tags)
-                    for tag in tags.keys() & node.children.keys():
-                        paths.append(
-                            (node.children[tag], end, Match(Terms([*match.terms, term]), 0, (*match.taken, tag)))
-                        )
-        return reached.get(len(words), set())
+        paths: list[tuple[_Node, int, Match]] = [(self._root, start, Match(Terms(), 0, ()))]
+        while paths:
+            node, index, match = paths.pop()
+            for rule in node.rules:
+                if (value := self._builders[rule](match, context)) is not None:
+                    yield index, value
+            for length, tags in phrases[index]:
+                end = index + length
+                for tag in tags.keys() & node.children.keys():
+                    terms = Terms([*match.terms, Term(" ".join(words[index:end]), index, end, tags)])
+                    paths.append((node.children[tag], end, Match(terms, 0, (*match.taken, tag))))
 
     def _walk(self, terms: Terms, start: int) -> Iterator[tuple[int, tuple[str, ...]]]:
         paths: list[tuple[_Node, tuple[str, ...]]] = [(self._root, ())]
