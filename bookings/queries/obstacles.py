@@ -37,7 +37,6 @@ _STOPS = """
            b.status = 'confirmed' AND b.started_at IS NULL AND b.end_at > %(since)s, a.lat, a.lon
     FROM bookings_assignment a JOIN bookings_booking b ON b.id = a.booking_id
     WHERE a.business_id = %(business)s AND a.live AND a.start_at > %(earliest)s AND a.start_at < %(until)s
-      AND b.business_id = %(business)s AND b.start_at > %(earliest)s AND b.start_at < %(until)s
     ORDER BY a.start_at
 """
 
@@ -49,11 +48,12 @@ def obstacles(catalogue: Catalogue, since: datetime | None = None, until: dateti
     earliest = (since or timezone.now()) - LONGEST_BLOCK - LONGEST_DRIVE
     accepted = set(standing.filter(start_at__gt=earliest).values_list("booking_id", "cause")) if found else set()
     remaining = defaultdict(list)
-    for booking, obstacle in sorted(found, key=lambda pair: list(Reason).index(pair[1].reason)):
+    for booking, obstacle in found:
         # A drive is accepted with whichever of its two visits was placed last.
-        if accepted.isdisjoint((each, obstacle.cause) for each in (booking, obstacle.after)):
+        if (booking, obstacle.cause) not in accepted and (obstacle.after, obstacle.cause) not in accepted:
             remaining[booking].append(obstacle)
-    return dict(remaining)
+    gravity = list(Reason).index
+    return {booking: sorted(own, key=lambda each: gravity(each.reason)) for booking, own in remaining.items()}
 
 
 def all_obstacles(catalogue: Catalogue, since: datetime | None, until: datetime) -> list[tuple[int, Obstacle]]:

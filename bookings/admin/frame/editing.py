@@ -74,6 +74,10 @@ class EditAdmin:
         return Stale
 
     def render_change_form(self, request: Any, context: dict[str, Any], *args: Any, **kwargs: Any) -> HttpResponse:
+        merge: Merge | None = getattr(request, "merge", None)
+        if merge and merge.changes:
+            # Without Django's "Please correct the errors below": the sender has made none.
+            context["errors"] = []
         if context["original"]:
             formsets = [each.formset for each in context["inline_admin_formsets"]]
             remember_shown(request, context["adminform"].form, formsets)

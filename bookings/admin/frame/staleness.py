@@ -68,7 +68,9 @@ class Merge:
                 self._put(field, stored)
                 self.changes.append(_("%(field)s is now %(value)s.") % words)
             else:
-                self.changes.append(_("%(field)s is now %(value)s, which what you typed would replace.") % words)
+                self.changes.append(
+                    _("%(field)s is now %(value)s. Saving would replace it with what you typed.") % words
+                )
 
     def _merge_rows(self, formset: Any, seen: dict[str, dict[str, str]]) -> None:
         """Rows are posted by position, which another person's additions and deletions shift."""

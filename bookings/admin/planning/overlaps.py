@@ -53,7 +53,7 @@ class KeepBoth(ActionPage):
 def two_visits_at_once(request: OfficeRequest) -> Iterator[Attention]:
     if count := len(unseen_overlaps()):
         text = ngettext(
-            "%(n)d customer has two visits at once", "%(n)d times, a customer has two visits at once", count
+            "%(n)d customer has two visits at once", "%(n)d cases of a customer with two visits at once", count
         )
         yield Attention(text % {"n": count}, reverse("admin:overlaps"), "join")
 

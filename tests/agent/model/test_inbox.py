@@ -55,6 +55,18 @@ def test_staff_find_a_handed_over_conversation_reply_and_hand_it_back(waiting, c
     assert waiting.say("friday").expects == "choice"
 
 
+def test_handing_back_sends_the_typed_reply_first_and_keeps_one_that_is_refused(waiting, clinic):
+    client, hand_back = office_client(clinic), f"{page_of(waiting)}hand-back/"
+
+    too_long = client.post(hand_back, {"text": "Friday suits. " * 1000})
+    assert "Friday suits." in too_long.context["form"]["text"].value()
+    assert listed(client, "/admin/inbox/") == [page_of(waiting)]
+
+    client.post(hand_back, {"text": "Friday suits."})
+    assert transcript(clinic.id, waiting.id).messages[-2].text == "Friday suits."
+    assert listed(client, "/admin/inbox/") == []
+
+
 def test_those_who_wait_come_before_those_who_were_answered(waiting, clinic):
     client, later = office_client(clinic), Chat(clinic)
     client.post(page_of(waiting), {"text": "One moment."})

@@ -14,14 +14,14 @@ from django.db import connection, connections, transaction
 from django.test import Client
 from django.urls import resolve
 
-from bookings.models import ApiKey, Booking, Customer
+from bookings.models import ApiKey, Booking, Business, Customer, Membership, TimeOff
 from bookings.models.submissions import Submission
 from bookings.orders import Order
 from bookings.queries.bookings import get_booking
 from bookings.tenancy import scope
 from tests import cast
 from tests.bookings.admin.forms import errors, events, shown_values, submit
-from tests.bookings.admin.test_every_page import Firm, body
+from tests.bookings.admin.test_every_page import TENANT_MODELS, Firm, body
 from tests.cast import BRUNO, book_at
 from tests.office import office_client
 
@@ -72,6 +72,15 @@ def forms_on(page):
             yield path, values | pressed
 
 
+def stored(firm):
+    """A digest of each of the business's tables."""
+    tables = [model._meta.db_table for model in (*TENANT_MODELS, Business, Membership)]
+    digests = (f"(SELECT md5(string_agg(t::text, '' ORDER BY t::text)) FROM {table} t)" for table in tables)
+    with scope(firm.id), connection.cursor() as cursor:
+        cursor.execute(f"SELECT {', '.join(digests)}")
+        return dict(zip(tables, cursor.fetchone(), strict=True))
+
+
 def said(client, response):
     return re.findall(r"swapped\.|already been sent", client.get(response.url).text)
 
@@ -79,7 +88,12 @@ def said(client, response):
 def test_every_form_of_the_office_acts_once(db):
     firm = Firm("ours", "Ours")
     firm.grow()
-    client, before, acted, tried = office_client(firm.business), firm.rows(), set(), set()
+    firm.grow()
+    with scope(firm.id):
+        TimeOff.objects.filter(pk=firm.id).update(
+            start_at=cast.at(firm.business, "2027-03-01 11:00"), end_at=cast.at(firm.business, "2027-03-01 11:30")
+        )
+    client, before, acted, tried = office_client(firm.business), stored(firm), set(), set()
 
     for _name, _view, url in firm.urls():
         page = client.get(url)
@@ -94,16 +108,16 @@ def test_every_form_of_the_office_acts_once(db):
             assert values["_form"], path
             with transaction.atomic():
                 first = twin(client).post(path, values | TYPED.get(route, {}))
-                if Submission.objects.exists() and (after := firm.rows()) != before:
+                if Submission.objects.exists() and (after := stored(firm)) != before:
                     second = twin(client).post(path, values | TYPED.get(route, {}))
-                    assert firm.rows() == after, f"{path} acted twice"
+                    assert stored(firm) == after, f"{path} acted twice"
                     assert second.status_code == first.status_code, path
                     # Once two-step sign-in is required, every request leads to setting it up.
                     assert second.get("Location") == first.get("Location") or route == "members", path
                     assert body(second) == body(first) or "_form" in body(first), path
                     acted.add(route)
                 elif "Content-Disposition" not in first and not Submission.objects.exists():
-                    assert firm.rows() == before, f"{path} wrote, yet counts as refused"
+                    assert stored(firm) == before, f"{path} wrote, yet counts as refused"
                 transaction.set_rollback(True)
 
     assert acted >= {*TYPED, "booking_swap", "booking_cancel", "booking_progress", "repair", "payment_add"}

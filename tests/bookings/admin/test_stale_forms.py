@@ -61,7 +61,7 @@ def test_where_both_typed_the_form_keeps_mine_and_quotes_theirs(clinic):
 
     refused = submit(client, mine, price="80", minutes="50")
 
-    assert "Price is now “70”, which what you typed would replace." in notice(refused)
+    assert "Price is now “70”. Saving would replace it with what you typed." in notice(refused)
     assert catalogue_of(clinic.id).service_by_key["osteo"].price == 70
     assert submit(client, refused).status_code == 302
     after = catalogue_of(clinic.id)
@@ -116,7 +116,6 @@ def test_a_change_made_while_an_error_was_being_corrected_is_noticed(cleaners, c
     assert "Has a dog." in notice(submit(client, mistyped, birth_date="1999-01-01"))
 
 
-@pytest.mark.parametrize("language", ["en", "fr"])
 @pytest.mark.parametrize(
     ("url", "theirs", "mine"),
     [
@@ -124,14 +123,16 @@ def test_a_change_made_while_an_error_was_being_corrected_is_noticed(cleaners, c
         ("/admin/technician/{technician}/change/", {"mon": "10:00-11:00"}, {"tue": "11:00-12:00"}),
         ("/admin/question/{question}/change/", {"options-0-minutes": "35"}, {"options-1-minutes": "25"}),
         ("/admin/appearance/", {"colour": "#123456"}, {"allowed_sites": "https://example.com"}),
+        ("/admin/message-settings/", {"reminder_hours": "48"}, {"daily_sms_cap": "3"}),
+        ("/admin/privacy/", {"messages": "200"}, {"waitlist": "60"}),
         ("/admin/assistant/", {"daily_tokens": "1000"}, {"enabled": None}),
     ],
 )
-def test_each_kind_of_form_notices_and_merges(cleaners, url, theirs, mine, language):
+def test_each_kind_of_form_notices_and_merges(cleaners, url, theirs, mine):
     with scope(cleaners.id):
         question = Question.objects.filter(type="any_of").first()
     client, url = office_client(cleaners), url.format(technician=cleaners.technicians[0].id, question=question.id)
-    client.defaults["HTTP_ACCEPT_LANGUAGE"] = language
+    client.defaults["HTTP_ACCEPT_LANGUAGE"] = "fr"
     page = client.get(url)
     assert submit(client, url, **theirs).status_code == 302
 

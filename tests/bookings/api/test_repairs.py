@@ -90,3 +90,15 @@ def test_two_visits_swap(staff):
         (first["start"], "ana"),
     ]
     assert invalid_fields(staff.post("swaps", dict.fromkeys(("first", "second"), first["reference"]))) == ["second"]
+
+
+def test_a_swap_sent_again_with_its_key_or_its_sequences_does_not_swap_back(staff):
+    first = staff.booked("2027-03-04 10:00", technician="ana")
+    second = staff.booked("2027-03-04 14:00", technician="ben", customer=BRUNO)
+    body = {"first": first["reference"], "second": second["reference"], "first_sequence": 0, "second_sequence": 0}
+
+    answers = [ok(staff.post("swaps", body, headers={"Idempotency-Key": "one"})) for _retry in range(2)]
+
+    assert answers[0] == answers[1]
+    problem(staff.post("swaps", body), 422, "not_bookable")
+    assert ok(staff.get(f"bookings/{first['reference']}"))["start"] == second["start"]
