@@ -34,7 +34,7 @@ from bookings.scheduling.slots import Search, Slot, list_slots
 from bookings.scheduling.wishes import Wish
 from bookings.tenancy import scope
 
-from .bookings import find_record, usual_technician
+from .bookings import favoured_technician, find_record
 from .calendar import Viewpoint, load_calendar
 from .catalogue import catalogue_of
 
@@ -151,7 +151,7 @@ def _searching(
             visit = check_order(
                 catalogue, wanted, actor, needs_to_list(wanted), geocoded=geocoded, override=override
             ).visit
-            usual, ignored = usual_technician(catalogue, actor.customer_ids), []
+            usual, ignored = favoured_technician(catalogue, actor, min(actor.customer_ids, default=None)), []
         calendar = load_calendar(catalogue, visit, first, last, Viewpoint(now, actor.visitor, ignored))
     with worded(catalogue, visit.service):
         yield Search(catalogue, calendar, visit, now, wanted.technician, override.rules), usual

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime
+from operator import itemgetter
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
@@ -29,15 +31,19 @@ Obstacles = dict[int, list[Obstacle]]
 
 _FAR_AHEAD = datetime(3000, 1, 1, tzinfo=UTC)
 
-# Plain SQL and epoch seconds, because the home page reads the whole calendar to come.
-_STOPS = """
-    SELECT b.id, a.technician_id, a.room_id, b.service_id,
-           date_part('epoch', a.start_at)::bigint, date_part('epoch', b.end_at)::bigint,
-           date_part('epoch', a.end_at)::bigint,
-           b.status = 'confirmed' AND b.started_at IS NULL AND b.end_at > %(since)s, a.lat, a.lon
-    FROM bookings_assignment a JOIN bookings_booking b ON b.id = a.booking_id
-    WHERE a.business_id = %(business)s AND a.live AND a.start_at > %(earliest)s AND a.start_at < %(until)s
-    ORDER BY a.start_at
+# Plain SQL and arrays of epoch seconds, because the home page reads the whole calendar to come. They are not joined:
+# until a fresh import has been analysed, PostgreSQL would read all the bookings again for each assignment.
+_DUE = """
+    SELECT array_agg(id), array_agg(service_id), array_agg(date_part('epoch', end_at)::bigint) FROM bookings_booking
+    WHERE business_id = %(business)s AND start_at > %(earliest)s AND start_at < %(until)s AND end_at > %(since)s
+      AND status = 'confirmed' AND started_at IS NULL
+"""
+_BLOCKS = """
+    SELECT array_agg(date_part('epoch', start_at)::bigint), array_agg(date_part('epoch', end_at)::bigint),
+           array_agg(booking_id), array_agg(technician_id), array_agg(room_id), array_agg(lat), array_agg(lon)
+    FROM bookings_assignment
+    WHERE business_id = %(business)s AND live AND booking_id IS NOT NULL
+      AND start_at > %(earliest)s AND start_at < %(until)s
 """
 
 
@@ -62,11 +68,7 @@ def all_obstacles(catalogue: Catalogue, since: datetime | None, until: datetime)
     since = max(since or now, now)
     if until <= since - LONGEST_BLOCK:
         return []
-    window = {"since": since, "earliest": since - LONGEST_BLOCK - LONGEST_DRIVE, "until": until}
-    with connection.cursor() as cursor:
-        cursor.execute(_STOPS, {"business": catalogue.id, **window})
-        stops = list(map(Stop._make, cursor.fetchall()))
-    if not any(stop.is_due for stop in stops):
+    if not (stops := _stops(catalogue, since, until)):
         return []
     calendar = _absences_and_extra_hours(catalogue, since - LONGEST_BLOCK, instant(stops[-1].start) + LONGEST_BLOCK)
     roads = roads_between(catalogue, (stop.place for stop in stops))
@@ -104,6 +106,27 @@ def roads_between(catalogue: Catalogue, places: Iterable[Point | None]) -> Roads
     legs = RoutedLeg.objects.filter(from_lat__in=lats, to_lat__in=lats)
     routed = {(Point(leg.from_lat, leg.from_lon), Point(leg.to_lat, leg.to_lon)): leg.minutes for leg in legs}
     return catalogue.travel.roads(routed)
+
+
+def _stops(catalogue: Catalogue, since: datetime, until: datetime) -> list[Stop]:
+    """In order of time, from early enough to hold the visit before the first. Empty if no visit is due."""
+    earliest = since - LONGEST_BLOCK - LONGEST_DRIVE
+    window: dict[str, Any] = {"business": catalogue.id, "since": since, "earliest": earliest, "until": until}
+    with connection.cursor() as cursor:
+        cursor.execute(_DUE, window)
+        due = {pk: (service, end) for pk, service, end in _unpacked(cursor.fetchone())}
+        if not due:
+            return []
+        cursor.execute(_BLOCKS, window)
+        blocks = sorted(_unpacked(cursor.fetchone()), key=itemgetter(0))
+    return [
+        Stop(pk, technician, room, *due.get(pk, (0, 0)), start, end, pk in due, lat, lon)
+        for start, end, pk, technician, room, lat, lon in blocks
+    ]
+
+
+def _unpacked(arrays: Any) -> Iterator[tuple[Any, ...]]:
+    return zip(*(column or () for column in arrays), strict=True)
 
 
 def _absences_and_extra_hours(catalogue: Catalogue, since: datetime, until: datetime) -> Calendar:

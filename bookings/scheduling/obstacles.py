@@ -15,6 +15,8 @@ from .hours import Span, instant
 from .slots import working_spans
 from .travel import Point, Roads
 
+_NO_DRIVE_IS_LONGER = 12 * 3600
+
 
 class Reason(StrEnum):
     """The gravest first."""
@@ -46,14 +48,17 @@ class Obstacle:
 
 
 class Stop(NamedTuple):
-    """One technician's or room's part in a booking. A visit that `is_due` is confirmed, not begun and not over."""
+    """One technician's or room's part in a booking.
+
+    A visit that `is_due` is confirmed, not begun and not over. Any other has no `service` and no `end` here.
+    """
 
     booking: int
     technician: int | None
     room: int | None
     service: int
-    start: int
     end: int
+    start: int
     blocked_until: int
     is_due: bool
     lat: float | None
@@ -152,7 +157,7 @@ def _outside(spans: list[Span], visits: Iterable[Stop]) -> list[Stop]:
 
 def _out_of_reach(roads: Roads, technician: Technician, stops: list[Stop]) -> _Found:
     for before, after in pairwise(stops):
-        driven = after.is_due and after.lat is not None
+        driven = after.is_due and after.lat is not None and after.start - before.blocked_until < _NO_DRIVE_IS_LONGER
         if driven and before.blocked_until + 60 * roads.minutes(before.place, after.place) > after.start:
             cause = f"travel:{technician.id}:{before.booking}:{after.booking}"
             yield after.booking, Obstacle(Reason.TRAVEL, cause, technician.key, after=before.booking)

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.usefixtures("transactional_db", "clock")
 
 def test_a_receptionist_finds_a_caller_and_books_a_series_around_a_clash(page, live_server, cleaners):
     caller = Contact("Éloïse Roux", "+15125550111")
-    known = cast.book_at(cleaners, "2027-03-15 08:00", replace(cast.SOFA, technician="maya"), caller)
+    known = cast.book_at(cleaners, "2027-03-15 08:00", replace(cast.SOFA, technician="maya"), caller, cast.STAFF)
     sign_in(page, live_server, cleaners, "office")
     page.goto(f"{live_server.url}/admin/book/")
 

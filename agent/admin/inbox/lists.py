@@ -14,6 +14,7 @@ from agent.models import Conversation, Message, Retention, TurnTrace
 from audit.titles import CHANNELS
 from bookings.admin.frame import Attention, Menu, OfficeRequest, Page, Panel, Section, site
 from bookings.contacts import one_line
+from bookings.queries.customer_search import phone_match
 from bookings.records import BookingRecord
 from bookings.tenancy import scope
 
@@ -69,7 +70,8 @@ class AllConversations(ConversationList):
         rows = described().filter(received__gt=0)
         if words := one_line(self.request.GET.get("q", ""))[:200]:
             said = Message.objects.filter(conversation=OuterRef("pk"), text__icontains=words)
-            rows = rows.filter(Exists(said) | Q(booking__iexact=words) | Q(sender__contains=words))
+            sender = phone_match("sender", words, self.catalogue.country)
+            rows = rows.filter(Exists(said) | Q(booking__iexact=words) | sender)
         traces = TurnTrace.objects.filter(conversation=OuterRef("pk"))
         only = {
             "booked": ~Q(booking=""),

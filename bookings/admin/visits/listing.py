@@ -15,9 +15,8 @@ from django.utils.translation import ngettext, pgettext_lazy
 from bookings import wording
 from bookings.admin.frame import Attention, ListAdmin, Menu, OfficeRequest, Section, badge, site
 from bookings.admin.frame.dates import day_named, on_day
-from bookings.contacts import one_line
 from bookings.models import Assignment, Booking
-from bookings.queries.customer_search import customers_matching, phone_digits
+from bookings.queries.customer_search import search_requests
 from bookings.templatetags.office import status, when
 
 LATELY = timedelta(days=2)
@@ -30,14 +29,7 @@ PERIODS = {
 
 
 def search_agreements(rows: QuerySet[Any], text: str, country: str) -> QuerySet[Any]:
-    """By reference, by the customer's record, or by the details given with the booking."""
-    if not (text := one_line(text)):
-        return rows
-    found = Q(reference__iexact=text) | Q(customer__in=customers_matching(text, country))
-    found |= Q(contact_name__icontains=text) | Q(contact_email=text.lower())
-    if digits := phone_digits(text, country):
-        found |= Q(contact_phone__contains=digits)
-    return rows.filter(found)
+    return search_requests(rows, text, country)
 
 
 def _period(request: OfficeRequest) -> str:
@@ -115,7 +107,7 @@ class BookingAdmin(ListAdmin):
         return ["-start_at", "-id"] if _period(request) in ("past", "all") else ["start_at", "id"]
 
     def get_search_results(self, request: OfficeRequest, queryset: QuerySet[Booking], search_term: str) -> Any:
-        return search_agreements(queryset, search_term, request.catalogue.country), False
+        return search_requests(queryset, search_term, request.catalogue.country), False
 
     def changelist_view(self, request: OfficeRequest, *args: Any, **kwargs: Any) -> Any:
         period = _period(request)

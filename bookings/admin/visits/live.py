@@ -24,6 +24,7 @@ from bookings.queries.availability import free_slots_on, get_quote, ranked_slots
 from bookings.queries.bookings import get_booking
 from bookings.queries.customer_search import customers_matching
 from bookings.queries.overlaps import other_visits, overlap_warning
+from bookings.queries.proofs import own_requests
 from bookings.scheduling.answers import clean_answers
 from bookings.scheduling.catalogue import Catalogue
 from bookings.scheduling.refusals import WAIVABLE, BadAnswers
@@ -104,9 +105,15 @@ class OrderPage(LivePage):
         asked = self.request.POST if self.request.method == "POST" else self.request.GET
         with scope(self.catalogue.id):
             if (picked := asked.get("_pick" if self.request.method == "POST" else "customer")) is not None:
-                fill(self.data, self._customer_values(Customer.objects.filter(pk=_number(picked)).first()))
+                fill(
+                    self.data, self._customer_values(Customer.objects.filter(pk=_number(picked), erased=False).first())
+                )
             if address := Address.objects.filter(pk=_number(asked.get("_address", ""))).first():
                 fill(self.data, _address_values(address))
+        if "@" in (used := asked.get("_contact", "")):
+            fill(self.data, {"customer_email": used})
+        elif phone := used and parse_phone(used, self.catalogue.country):
+            fill(self.data, {"customer_phone": wording.phone(self.catalogue, phone)})
         if asked.get("service") in self.catalogue.service_by_key and self.request.method != "POST":
             fill(self.data, {"service": asked["service"], "service_chosen": "yes"})
         return super().get_form(form_class)
@@ -121,20 +128,20 @@ class OrderPage(LivePage):
             "customer_language": customer.language if customer else catalogue.language,
         }
         if previous or not parse_phone(posted.get("customer_phone", ""), catalogue.country):
-            values["customer_phone"] = customer and wording.phone(catalogue, customer.phone)
+            values["customer_phone"] = customer and wording.phone(catalogue, customer.trusted_phone)
         if previous or not _WHOLE_EMAIL.fullmatch(posted.get("customer_email", "")):
-            values["customer_email"] = customer and customer.email
+            values["customer_email"] = customer and customer.trusted_email
 
         typed = [posted.get(f"address_{part}", "").strip() for part in _ADDRESS_PARTS]
         offered = map(list, previous.addresses.values_list(*_ADDRESS_PARTS)) if previous else ()
         has_address = any(typed) and typed not in offered
         if not has_address:
-            values |= _address_values(customer.addresses.last() if customer else None)
+            values |= _address_values(customer.addresses.filter(unconfirmed=False).last() if customer else None)
         return values | (self._last_order(customer, has_address=has_address) if customer else {})
 
     def _last_order(self, customer: Customer, *, has_address: bool) -> dict[str, Any]:
         posted = self.request.POST
-        last = Booking.objects.filter(customer=customer, service__archived=False).order_by("-start_at").first()
+        last = Booking.objects.filter(own_requests(customer), service__archived=False).order_by("-start_at").first()
         if last is None:
             return {}
         service, shown = self.catalogue.service_by_id[last.service_id], posted.get("service", "")
@@ -155,7 +162,9 @@ class OrderPage(LivePage):
     def customer_context(self, form: OrderForm) -> dict[str, Any]:
         with scope(self.catalogue.id):
             if customer := Customer.objects.filter(pk=form.value("customer") or 0).first():
-                return {"customer": customer, "addresses": list(customer.addresses.all())}
+                filled = customer.trusted_phone, customer.trusted_email
+                contacts = [each for each in customer.contacts if each.value not in filled]
+                return {"customer": customer, "contacts": contacts, "addresses": list(customer.addresses.all())}
             found = Customer.objects.none()
             for name in ("customer_name", "customer_phone", "customer_email"):
                 if len(typed := form.value(name) or "") > 1:

@@ -16,7 +16,7 @@ from bookings.models import Booking
 from bookings.queries.bookings import records
 from bookings.tenancy import scope
 
-from .booking import AboutBooking
+from .booking import AboutBooking, terms_shown
 from .forms import NotifyForm
 from .warnings import warn_of_overlaps
 
@@ -53,7 +53,9 @@ class ReassignBooking(AboutBooking, FormPage):
 
     def perform(self, form: CrewForm) -> HttpResponse:
         booking, data = self.booking, form.cleaned_data
-        change = Change(booking.reference, booking.start, form.crew(), data.get("room", ""), self.sequence_shown)
+        change = Change(
+            booking.reference, booking.start, form.crew(), data.get("room", ""), terms_shown(self.request).sequence
+        )
         if dispatch(**self.acting, change=change, notify=data["notify"]).sequence == booking.sequence:
             form.add_error(None, gettext("Nothing has changed: the visit is already with them."))
             return self.form_invalid(form)
@@ -97,7 +99,7 @@ class SwapBookings(AboutBooking, FormPage):
             **self.acting,
             first=self.booking.reference,
             second=data["other"],
-            first_sequence=self.sequence_shown,
+            first_sequence=terms_shown(self.request).sequence,
             second_sequence=int(shown[:9]) if shown.isdecimal() else None,
             notify=data["notify"],
         )

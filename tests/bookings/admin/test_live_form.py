@@ -7,7 +7,7 @@ import pytest
 from bookings.contacts import PostalAddress
 from tests import cast
 from tests.bookings.admin.forms import shown_values, submit
-from tests.cast import BRUNO, SOFA, book_at
+from tests.cast import ALICE, BRUNO, SOFA, STAFF, book_at
 from tests.office import office_client
 
 pytestmark = pytest.mark.usefixtures("clock", "businesses")
@@ -75,7 +75,7 @@ def pick(client, page, booking, **typed):
 
 
 def test_picking_a_customer_keeps_the_service_the_address_and_the_number_already_entered(cleaners):
-    client, known = office_client(cleaners), book_at(cleaners, "2027-03-04 14:00")
+    client, known = office_client(cleaners), book_at(cleaners, "2027-03-04 14:00", actor=STAFF)
     typed = {"service": cleaners.services[0].key, "address_line": "9 New Road", "customer_phone": "512 555 0199"}
 
     _page, shown = pick(client, "/admin/book/", known, **typed, customer_email="ali")
@@ -85,9 +85,9 @@ def test_picking_a_customer_keeps_the_service_the_address_and_the_number_already
 
 
 def test_picking_another_customer_replaces_what_the_first_pick_filled_in(cleaners):
-    client, alice = office_client(cleaners), book_at(cleaners, "2027-03-04 14:00")
+    client, alice = office_client(cleaners), book_at(cleaners, "2027-03-04 14:00", actor=STAFF)
     order = replace(SOFA, answers={"seats": 5}, address=PostalAddress("7 Other Lane", "78704"))
-    bruno = book_at(cleaners, "2027-03-05 14:00", order, BRUNO)
+    bruno = book_at(cleaners, "2027-03-05 14:00", order, BRUNO, STAFF)
 
     page, first = pick(client, "/admin/book/", alice)
     page, nobody = pick(client, page, None)
@@ -99,3 +99,19 @@ def test_picking_another_customer_replaces_what_the_first_pick_filled_in(cleaner
         ("7 Other Lane", "bruno@example.com"),
     ]
     assert [(each["service"], each["answers_seats"]) for each in (first, second)] == [("sofa", "3"), ("sofa", "5")]
+
+
+def test_what_a_stranger_gave_under_her_name_is_offered_as_unconfirmed_and_never_filled_in(cleaners):
+    client, known = (
+        office_client(cleaners),
+        book_at(cleaners, "2027-03-04 14:00", contact=replace(ALICE, email=""), actor=STAFF),
+    )
+    order = replace(SOFA, answers={"seats": 5}, address=PostalAddress("7 Other Lane", "78704"))
+    book_at(cleaners, "2027-03-05 14:00", order, replace(ALICE, email="mallory@example.com"))
+
+    page, shown = pick(client, "/admin/book/", known)
+
+    assert (shown["customer_email"], shown["address_line"], shown["answers_seats"]) == ("", "12 Marigold Way", "3")
+    assert page.text.count("Not confirmed") == 2
+    chosen = submit(client, page, _contact="mallory@example.com", _refresh="")
+    assert shown_values(chosen)["customer_email"] == ["mallory@example.com"]

@@ -44,7 +44,7 @@ def test_a_link_fills_in_the_time_the_technician_and_a_service_of_theirs(clinic,
 
 
 def test_a_known_customer_is_offered_their_last_service_answers_and_address(cleaners):
-    last, client = book_at(cleaners, "2027-03-04 14:00"), office_client(cleaners)
+    last, client = book_at(cleaners, "2027-03-04 14:00", actor=cast.STAFF), office_client(cleaners)
 
     again = booked(cleaners, submit(client, f"/admin/book/?customer={last.contact.customer_id}&start=2027-03-11T10:00"))
 
