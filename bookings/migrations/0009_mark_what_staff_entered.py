@@ -1,6 +1,7 @@
 """Works out, for stored rows, which visits staff tied to a record and which of its details came from a public form."""
 
 import re
+from typing import Any
 
 from django.db import migrations
 
@@ -39,7 +40,7 @@ ERASED = """
 LEFT_BY_A_MERGE = r"(?:Also on record|Autres coordonnées connues)\W+?([^:\s].*)"
 
 
-def mark(apps, schema_editor):
+def mark(apps: Any, schema_editor: Any) -> None:
     customers, further = apps.get_model("bookings", "Customer"), apps.get_model("bookings", "FurtherContact")
     with across_businesses(schema_editor):
         ties = [TIE.format(table=table) for table in ("series", "booking")]

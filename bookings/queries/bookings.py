@@ -1,5 +1,4 @@
 from collections import defaultdict
-from collections.abc import Collection
 from decimal import Decimal
 from typing import Any
 
@@ -50,15 +49,6 @@ def favoured_technician(catalogue: Catalogue, actor: Actor, customer_id: int | N
     else:
         return ""
     visits = visits.exclude(status=Booking.Status.CANCELLED)
-    lately = list(visits.order_by("-start_at").values_list("technician_id", flat=True)[:10])
-    return catalogue.technician_by_id[max(lately, key=lately.count)].key if lately else ""
-
-
-def usual_technician(catalogue: Catalogue, customer_ids: Collection[int]) -> str:
-    """Who has served these customers most often lately. Needs a scope."""
-    if not customer_ids:
-        return ""
-    visits = Booking.objects.filter(customer_id__in=customer_ids).exclude(status=Booking.Status.CANCELLED)
     lately = list(visits.order_by("-start_at").values_list("technician_id", flat=True)[:10])
     return catalogue.technician_by_id[max(lately, key=lately.count)].key if lately else ""
 

@@ -70,7 +70,3 @@ def _name_match(text: str) -> Q:
 
 def _contact_match(phone: str, email: str, text: str, country: str) -> Q:
     return Q((f"{email}__contains", text.lower())) if "@" in text else phone_match(phone, text, country)
-
-
-def phone_digits(text: str, country: str) -> str:
-    return parse_phone(text, country) or ""

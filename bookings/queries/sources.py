@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from django.db.models import Count, Max, Min, QuerySet
 
@@ -48,6 +49,8 @@ def busiest_sources(now: datetime, most: int) -> list[SourceSummary]:
         "names": Count("contact_name", distinct=True),
         "latest": Max("created_at"),
     }
+    visits: dict[str, Any]
+    waits: dict[str, Any]
     visits, waits = (
         {row["source"]: row for row in rows.values("source").annotate(**figures)}
         for rows in (visits_to_come(now), _in_line())

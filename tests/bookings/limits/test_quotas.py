@@ -291,7 +291,7 @@ def test_offers_to_one_visitor_s_places_in_line_leave_most_of_the_week(api):
         ok(api.post("waitlist", {"service": "osteo", "wish": wish, "customer": customer}), 201)
     run_due_jobs(only="waitlist")
     with scope(api.business.id):
-        closure.delete()
+        TimeOff.objects.filter(pk=closure.pk).update(start_at=api.at("2027-03-11 00:00"))
         emit("time_off.removed", None, cast.STAFF)
     before = free_days(api.business)
 
