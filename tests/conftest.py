@@ -3,6 +3,7 @@ import time_machine
 from django.utils import translation
 
 from tests import cast, snapshots
+from tests.encoder import encoder_folder, published_encoder, real_encoder, stand_in_encoder  # noqa: F401
 
 
 @pytest.fixture(autouse=True)

@@ -63,7 +63,8 @@ class Server:
         # tests/database.py has cleaned os.environ of outside services. These two are its own.
         inherited = {k: v for k, v in os.environ.items() if k not in {"CELERY_BROKER_URL", "DJANGO_SETTINGS_MODULE"}}
         # Every client of a test comes from one address.
-        self.environment = inherited | {"CRENEAU_HOME": str(home), "CRENEAU_RATE_LIMITS": "off"} | environment
+        own = {"CRENEAU_HOME": str(home), "CRENEAU_RATE_LIMITS": "off", "CRENEAU_ENCODER": "off"}
+        self.environment = inherited | own | environment
         self.process = None
         self._arguments = ()
         self._log = None
@@ -160,7 +161,7 @@ class Server:
         return psycopg.connect(host=host, port=postgres.PORT, dbname=postgres.DATABASE, user=user, autocommit=True)
 
     def child(self, name):
-        """The process of `up` that runs "web", "worker" or "beat", or None while there is none."""
+        """The process of `up` that runs "web", "worker", "beat" or "encoder", or None while there is none."""
         for process in psutil.Process(self.process.pid).children():
             with suppress(psutil.Error):
                 if process.cmdline()[2:3] == [name]:

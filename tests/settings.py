@@ -17,5 +17,8 @@ TWILIO_API_URL = ""
 # Likewise by tests.model_server. No connection can be made to this port.
 MODEL_URL = "http://127.0.0.1:0/v1"
 
+# Set by the fixtures of tests.encoder.
+ENCODER_ON = False
+
 # Every test client has one address. The tests of the limits turn them on.
 RATE_LIMITS = False

@@ -11,14 +11,14 @@ from ctranslate2.specs.common_spec import Activation, EmbeddingsMerge
 from numpy.typing import NDArray
 from safetensors import deserialize
 
-REPOSITORY = "ibm-granite/granite-embedding-107m-multilingual"
-PIECES = "sentencepiece.bpe.model"
-FILES = ("config.json", PIECES, "model.safetensors")
+from .published import CONFIG, PIECES, WEIGHTS
+
+_ROWS_AT_ONCE = 8192
 
 
 def convert(published: Path, folder: Path) -> None:
-    config = json.loads((published / "config.json").read_text("utf-8"))
-    weights = {name: _floats(each) for name, each in deserialize((published / "model.safetensors").read_bytes())}
+    config = json.loads((published / CONFIG).read_text("utf-8"))
+    halves = {name: _halves(each) for name, each in deserialize((published / WEIGHTS).read_bytes())}
     encoder = TransformerEncoderSpec(
         config["num_hidden_layers"],
         config["num_attention_heads"],
@@ -30,20 +30,18 @@ def convert(published: Path, folder: Path) -> None:
     )
 
     def linear(spec: Any, *names: str) -> None:
-        spec.weight, spec.bias = (
-            np.concatenate([weights[f"{n}.{part}"] for n in names]) for part in ("weight", "bias")
-        )
+        _quantize(spec, np.concatenate([halves.pop(f"{name}.weight") for name in names]))
+        spec.bias = _floats(np.concatenate([halves[f"{name}.bias"] for name in names]))
 
     def norm(spec: Any, name: str) -> None:
-        spec.gamma, spec.beta = weights[f"{name}.weight"], weights[f"{name}.bias"]
+        spec.gamma, spec.beta = _floats(halves[f"{name}.weight"]), _floats(halves[f"{name}.bias"])
 
     encoder.scale_embeddings = False
-    encoder.embeddings[0].weight = weights["embeddings.word_embeddings.weight"]
-    encoder.embeddings[1].weight = weights["embeddings.token_type_embeddings.weight"]
+    _quantize(encoder.embeddings[0], halves.pop("embeddings.word_embeddings.weight"))
+    _quantize(encoder.embeddings[1], halves.pop("embeddings.token_type_embeddings.weight"))
     # This family of models counts positions from just after its padding token.
-    encoder.position_encodings.encodings = weights["embeddings.position_embeddings.weight"][
-        config["pad_token_id"] + 1 :
-    ]
+    positions = halves["embeddings.position_embeddings.weight"][config["pad_token_id"] + 1 :]
+    encoder.position_encodings.encodings = _floats(positions)
     norm(encoder.layernorm_embedding, "embeddings.LayerNorm")
     for number, layer in enumerate(encoder.layer):
         name = f"encoder.layer.{number}"
@@ -59,13 +57,26 @@ def convert(published: Path, folder: Path) -> None:
     # Tokens are passed by number, so their names only have to differ.
     model.register_vocabulary([str(number) for number in range(len(encoder.embeddings[0].weight))])
     model.validate()
-    model.optimize(quantization="int8")
     folder.mkdir(parents=True, exist_ok=True)
     model.save(str(folder))
     shutil.copyfile(published / PIECES, folder / PIECES)
 
 
-def _floats(tensor: dict[str, Any]) -> NDArray[np.float32]:
+def _quantize(spec: Any, halves: NDArray[np.uint16]) -> None:
+    """As CTranslate2 would, but a few rows at a time: its own way holds the vocabulary in floats several times over."""
+    spec.weight, spec.weight_scale = np.empty(halves.shape, np.int8), np.empty(len(halves), np.float32)
+    for first in range(0, len(halves), _ROWS_AT_ONCE):
+        rows = slice(first, first + _ROWS_AT_ONCE)
+        floats = _floats(halves[rows])
+        largest = np.abs(floats).max(axis=1)
+        spec.weight_scale[rows] = 127 / np.where(largest == 0, 127, largest)
+        spec.weight[rows] = np.rint(floats * spec.weight_scale[rows, None])
+
+
+def _halves(tensor: dict[str, Any]) -> NDArray[np.uint16]:
     """NumPy has no bfloat16, which is the upper half of a 32-bit float."""
-    halves = np.frombuffer(tensor["data"], "<u2").astype(np.uint32)
-    return (halves << 16).view(np.float32).reshape(tensor["shape"])
+    return np.frombuffer(tensor["data"], "<u2").reshape(tensor["shape"])
+
+
+def _floats(halves: NDArray[np.uint16]) -> NDArray[np.float32]:
+    return (halves.astype(np.uint32) << 16).view(np.float32)

@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sentencepiece import SentencePieceProcessor
 
-from .conversion import PIECES
+from .published import PIECES, SIZE
 
-SIZE = 384
 _MOST_TOKENS = 126
 _BATCH = 32
 # The model numbers the pieces one higher than their own file does, to make room for these.

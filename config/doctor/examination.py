@@ -12,6 +12,7 @@ from config.errors import SetupError
 from config.models import Heartbeat
 
 from . import processes, services, storage
+from .encoder import encoder
 from .findings import Finding, State, failed
 
 Check = Callable[[], Finding]
@@ -33,6 +34,7 @@ def examine(wait: float) -> Iterator[tuple[str, Finding]]:
             ("jobs", processes.jobs, ("database", "migrations")),
             ("address", services.address, ()),
             ("mail", services.mail, ()),
+            ("encoder", encoder, ()),
             ("model", services.model, ()),
             ("embeddings", services.embeddings, ()),
         ]

@@ -5,6 +5,7 @@ from config.settings.agent import *
 from config.settings.analyst import *
 from config.settings.api import *
 from config.settings.database import *
+from config.settings.encoder import *
 from config.settings.installation import *
 from config.settings.jobs import *
 from config.settings.knowledge import *

@@ -7,6 +7,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 
+from tests.encoder import wait_for_encoder
 from tests.server import Server
 
 
@@ -68,3 +69,10 @@ class Client:
 def installation(tmp_path):
     with Installation(tmp_path / "home") as server:
         yield server.migrated().start()
+
+
+@pytest.fixture
+def installation_with_encoder(tmp_path, encoder_folder):
+    with Installation(tmp_path / "home", CRENEAU_ENCODER=str(encoder_folder)) as server:
+        wait_for_encoder(server.migrated().start())
+        yield server

@@ -6,6 +6,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandParser
 
 from agent.conversations import start_conversation, take_turn
+from agent.encoder import fetch_and_wait
 from bookings.contacts import LANGUAGES
 from bookings.errors import Problem
 from bookings.management.businesses import business_named
@@ -20,6 +21,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, slug: str, language: str, **options: Any) -> None:
         catalogue = business_named(slug)
+        fetch_and_wait()
         started = start_conversation(catalogue, language=language)
         self._say(started.turn.reply)
         for text in self._typed():

@@ -8,7 +8,7 @@ from config.doctor.findings import State
 
 
 class Command(BaseCommand):
-    help = "Check the database and its roles, the broker, worker, beat, mail and model, and say how to mend each."
+    help = "Check the database and its roles, the broker, worker, beat, mail and models, and say how to mend each."
     # It must work when the database does not, and must not migrate it.
     needs_database = False
     requires_system_checks = []

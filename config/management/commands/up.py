@@ -26,7 +26,7 @@ _READY_SECONDS = 120
 
 
 class Command(BaseCommand):
-    help = "Run everything on 127.0.0.1: database, migrations, web server, worker and beat."
+    help = "Run everything on 127.0.0.1: database, migrations, web server, worker, beat and sentence encoder."
     # It starts the database itself, once it knows that the folder and the port are free.
     needs_database = False
 
@@ -40,14 +40,15 @@ class Command(BaseCommand):
         with suppress(KeyboardInterrupt), _home_claimed() as children_lock:
             ports.require_free(ports.LOOPBACK, port)
             _check_broker()
-            with database_running() as cluster:
+            # The encoder loads while the database starts, and nothing waits for it.
+            with _running(_encoder_commands(), children_lock) as encoder, database_running() as cluster:
                 welcome = _prepare_data(demo=demo)
-                with _children_running(port, children_lock) as children:
+                with _running(_serving_commands(port), children_lock) as children:
                     _wait_until_ready(port, children)
                     self.stdout.write(f"{welcome}Créneau is ready at {settings.PUBLIC_URL}/ (Ctrl-C stops it)")
                     self.stdout.write(f"Its data is in {settings.CRENEAU_HOME}")
                     self.stdout.flush()
-                    _supervise(children, cluster)
+                    _supervise([*children, *encoder], cluster)
 
 
 @contextmanager
@@ -83,12 +84,20 @@ def _prepare_data(*, demo: bool) -> str:
     return welcome.getvalue()
 
 
-@contextmanager
-def _children_running(port: int, lock: Lock) -> Iterator[list[Child]]:
-    environment = {"CRENEAU_HOME": str(settings.CRENEAU_HOME), "CRENEAU_URL": settings.PUBLIC_URL}
+def _encoder_commands() -> list[list[str]]:
+    return [["encoder"]] if settings.ENCODER_ON else []
+
+
+def _serving_commands(port: int) -> list[list[str]]:
     # In a burst, customers who are waiting for a page come before recaps, which the outbox keeps.
     commands = (["web", "--port", str(port)], ["worker", "--nice", "10"], ["beat"])
-    children = [Child([*command, "--skip-checks"], environment=environment, lock=lock) for command in commands]
+    return [[*command, "--skip-checks"] for command in commands]
+
+
+@contextmanager
+def _running(commands: Sequence[Sequence[str]], lock: Lock) -> Iterator[list[Child]]:
+    environment = {"CRENEAU_HOME": str(settings.CRENEAU_HOME), "CRENEAU_URL": settings.PUBLIC_URL}
+    children = [Child(command, environment=environment, lock=lock) for command in commands]
     try:
         for child in children:
             child.start()

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandParser
 from gunicorn.app.base import BaseApplication
 
+from agent.encoder import never_wait
 from config.database import disconnect
 from config.handler import Handler
 from config.local import ports
@@ -27,6 +28,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, host: str, port: int, workers: int, **options: Any) -> None:
         ports.require_free(host, port)
         _share_one_heap()
+        never_wait()
         _Gunicorn(f"[{host}]:{port}" if ":" in host else f"{host}:{port}", workers).run()
 
 

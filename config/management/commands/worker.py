@@ -6,6 +6,7 @@ from celery import signals
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 
+from agent.encoder import never_wait
 from bookings.outbox.lanes import QUICK_THREADS, lanes
 from config import queue
 from config.celery import app
@@ -23,6 +24,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, threads: int, nice: int, **options: Any) -> None:
         os.nice(nice)
+        never_wait()
         if settings.QUEUE_IN_DATABASE:
             # `migrate` has not made the queue if it ran with another broker.
             with schema_locked():

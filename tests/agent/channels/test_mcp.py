@@ -165,7 +165,7 @@ def test_the_command_serves_stdio_until_its_key_is_revoked(clinic, tmp_path):
     command = StdioServerParameters(
         command=sys.executable,
         args=[str(settings.BASE_DIR / "manage.py"), "mcp", "tilleuls"],
-        env={"PATH": os.environ["PATH"], **given},
+        env={"PATH": os.environ["PATH"], "CRENEAU_ENCODER": "off", **given},
     )
     revoke = partial(revoke_api_key, business_id=clinic.id, actor=cast.STAFF, api_key_id=stored(clinic, ApiKey)[0].pk)
 
