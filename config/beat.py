@@ -3,14 +3,14 @@
 import logging
 import time
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
-from celery import beat
+from celery import beat, schedules
 
 logger = logging.getLogger(__name__)
 
 
-class Scheduler(beat.Scheduler):  # type: ignore[misc]
+class Scheduler(beat.Scheduler):
     """For entries that repeat every so many seconds. Each is first sent at the start."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -25,7 +25,7 @@ class Scheduler(beat.Scheduler):  # type: ignore[misc]
         for name, entry in self.schedule.items():
             if name not in self._due_at or self._due_at[name] <= time.monotonic():
                 self._send(entry)
-                self._due_at[name] = time.monotonic() + entry.schedule.seconds
+                self._due_at[name] = time.monotonic() + cast(schedules.schedule, entry.schedule).seconds
         return max(min(self._due_at.values()) - time.monotonic(), 0)
 
     def _send(self, entry: beat.ScheduleEntry) -> None:

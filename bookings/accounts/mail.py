@@ -12,7 +12,6 @@ from django.utils.translation import gettext as _
 
 from bookings import wording
 from bookings.contacts import one_line
-from bookings.messaging.folder import BUSINESS_HEADER
 from bookings.models import Membership
 from bookings.models.accounts import Invitation
 from bookings.outbox import Subscriber, Work
@@ -70,7 +69,9 @@ def _send(work: Work, to: str, *, subject: str, **letter: object) -> None:
     language = wording.language()
     context = {**letter, "subject": subject, "language": language, "colon": "\u00a0:" if language == "fr" else ":"}
     text, html = (render_to_string(f"messages/email.{kind}", context) for kind in ("txt", "html"))
-    mail = EmailMultiAlternatives(one_line(subject), text, to=[to], headers={BUSINESS_HEADER: str(work.business_id)})
+    # By this, retention finds the e-mail if it is kept as a file.
+    headers = {"X-Creneau-Business": str(work.business_id)}
+    mail = EmailMultiAlternatives(one_line(subject), text, to=[to], headers=headers)
     mail.attach_alternative(html, "text/html")
     mail.send()
 

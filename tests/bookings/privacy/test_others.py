@@ -90,6 +90,27 @@ def test_a_waiting_conversation_that_names_her_is_not_hers_and_loses_only_her_de
     )
 
 
+@pytest.mark.parametrize(
+    "said",
+    [
+        ["I want to talk to a person about Zélie Quarnstrom"],
+        ["Please call my neighbour Zélie Quarnstrom on 01 99 00 42 42", "I want to talk to a person"],
+        ["my name is Bruno Petit, 01 99 00 22 22", "my neighbour's number is 01 99 00 42 42"],
+        ["my name is Bruno Petit", "Zélie Quarnstrom, zq.private@example.org, recommended you"],
+        ["Mon amie Zélie Quarnstrom (01 99 00 42 42) vous recommande, je voudrais un rendez-vous"],
+    ],
+)
+def test_a_mention_does_not_make_a_chat_hers(firm, her, said):
+    chat(firm, *said)
+
+    assert json.loads(export(firm, her))["conversations"] == []
+    erase(firm, her)
+
+    assert tables_holding(firm, HER_TRACES) == set()
+    with scope(firm.id):
+        assert Conversation.objects.count() == 1
+
+
 def test_a_chat_that_booked_for_two_is_the_first_one_s(firm):
     bruno = Contact(cast.BRUNO.name, cast.BRUNO.phone, "bruno@example.org")
     first = chat(firm, *to_the_read_back(bruno, HIS_HOME, "15:00"), "yes")[-1].booking
@@ -234,8 +255,9 @@ def test_erasure_deletes_her_mail_files_and_blots_her_out_of_a_schedule(firm, cl
 
 def test_retention_removes_old_mail_files_and_reasons_and_the_chain_holds(firm, letters, clock):
     book(firm, ZELIE, override=Override(reason="her divorce", price=Decimal(1)))
+    office_client(firm).post("/admin/members/invite/", {"email": "x@example.org", "role": "office", "language": "en"})
     run_due_jobs()
-    assert (len(letters()), tables_holding(firm, "divorce")) == (1, {"bookings_event"})
+    assert (len(letters()), tables_holding(firm, "divorce")) == (2, {"bookings_event"})
 
     clock.shift(timedelta(days=366))
     start_routines()
