@@ -75,6 +75,7 @@ TITLES = {
     "invitation.accepted": _("Invitation accepted"),
     "invitation.withdrawn": _("Invitation withdrawn"),
     "member.password_reset_requested": _("Password reset asked for"),
+    "booking.kept": _("Visit kept as it is"),
     "booking.amended": _("Booking corrected"),
     "series.amended": _("Recurring booking corrected"),
     "series.released": _("Rest of a recurring booking booked"),

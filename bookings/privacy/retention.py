@@ -132,6 +132,13 @@ def _delete_old_messages(catalogue: Catalogue, cutoff: datetime) -> int:
     return rows(catalogue, cutoff) + delete_mail(catalogue, cutoff, _ROWS_A_RUN)
 
 
+def _forget_old_sources(catalogue: Catalogue, cutoff: datetime) -> int:
+    """The hash of a visitor's address serves the limits on strangers, which have no use for an old visit's."""
+    with scope(catalogue.id):
+        over = Booking.objects.filter(end_at__lt=cutoff), Series.objects.filter(ended_at__lt=cutoff)
+        return sum(rows.exclude(source="").update(source="") for rows in over)
+
+
 def _forget_unused_places(catalogue: Catalogue) -> None:
     """Somebody who searched and never booked has no record through which to erase their home's position."""
 
@@ -176,6 +183,7 @@ add_keepings(
         fewest_days=31,
     ),
     Keeping("override_reasons", _("Reasons given for overrides"), 365, forget_old_reasons),
+    Keeping("sources", _("Where a booking came from, after the visit"), 365, _forget_old_sources, fewest_days=31),
     Keeping("waitlist", _("Contact details on the waitlist, after the wait"), 90, _anonymise_ended_waits),
     Keeping(
         "webhooks",

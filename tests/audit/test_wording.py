@@ -13,7 +13,7 @@ from django.urls import reverse
 
 from audit.descriptions import describe
 from audit.titles import TITLES
-from audit.vocabulary import LABELS, PEOPLE, UNSAID, field_name
+from audit.vocabulary import CODES, LABELS, PEOPLE, UNSAID, field_name
 from bookings.actions.payments import record_payment
 from bookings.actions.progress import Step
 from bookings.admin.frame import site
@@ -21,6 +21,7 @@ from bookings.admin.messages.preferences import RowPage
 from bookings.models import Business
 from bookings.queries.catalogue import catalogue_of
 from bookings.scheduling.catalogue import Catalogue
+from bookings.scheduling.obstacles import Reason
 from bookings.tenancy import scope
 from tests import cast
 from tests.office import member, office_client
@@ -117,6 +118,10 @@ def test_every_form_of_the_office_has_its_kinds_and_fields_worded(cleaners):
     assert {
         (subject, name) for subject, names in named.items() for name in names if not field_name(subject, name)
     } == set()
+
+
+def test_every_reason_to_repair_a_visit_has_its_wording():
+    assert set(Reason) <= CODES["reasons"].keys()
 
 
 def test_entries_give_names_and_sentences(clinic, trail):

@@ -16,7 +16,7 @@ from django.utils.translation import gettext_lazy as _
 from bookings import wording
 from bookings.accounts import invitations, second_factor
 from bookings.accounts.members import Post, change_member, remove_member
-from bookings.admin.frame import OWNERS, FormPage, Menu, OfficeRequest, Page, Role, Section, site
+from bookings.admin.frame import OWNERS, EditPage, FormPage, Menu, OfficeRequest, Page, Role, Section, site
 from bookings.messaging.folder import has_mail_server
 from bookings.models import Language, Membership
 from bookings.models.accounts import Invitation, SecondFactor
@@ -116,7 +116,7 @@ class Invite(PostPage):
 
 
 @site.page
-class Member(PostPage):
+class Member(EditPage, PostPage):
     path = "members/<int:member_id>/"
     name = "member"
     form_class = PostForm

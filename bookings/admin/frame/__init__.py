@@ -1,6 +1,7 @@
 """What every office page is built from. docs/office.md shows how to add one."""
 
 from .access import DESK, EVERY_ROLE, MANAGERS, OWNERS, Access, OfficeRequest, Role, own_transactions
+from .editing import EditPage
 from .extensions import Attention, Panel
 from .fields import DateInput, TimeInput, WordingField, WordsField
 from .menu import Menu, Section
@@ -18,6 +19,7 @@ __all__ = [
     "Attention",
     "CatalogueAdmin",
     "DateInput",
+    "EditPage",
     "FormPage",
     "ListAdmin",
     "Menu",

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from enum import Enum, auto
 from typing import Any, TypeVar
 
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.utils.html import format_html
+from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from bookings.actors import Actor
@@ -22,7 +21,6 @@ EVERY_ROLE = frozenset(Role)
 BUSINESS_FIELD = "_business"
 BUSINESS_HEADER = "X-Business"
 _SESSION_KEY = "office_business"
-_CSRF_INPUT = b'<input type="hidden" name="csrfmiddlewaretoken"'
 
 _View = TypeVar("_View", bound=Callable[..., Any])
 
@@ -78,10 +76,3 @@ def choose_membership(request: OfficeRequest) -> Membership:
                 remember_business(request, member.business_id)
             return member
     raise NotFound
-
-
-def stamp_forms(response: HttpResponseBase, business_id: int) -> None:
-    """Puts the business beside every CSRF token, so that no form, Django's own included, can lack it."""
-    if isinstance(response, HttpResponse) and response.get("Content-Type", "").startswith("text/html"):
-        stamp = format_html('<input type="hidden" name="{}" value="{}">', BUSINESS_FIELD, business_id)
-        response.content = response.content.replace(_CSRF_INPUT, stamp.encode() + _CSRF_INPUT)

@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from bookings.admin.frame import OWNERS, FormPage, Menu, Section, site
+from bookings.admin.frame import OWNERS, EditPage, FormPage, Menu, Section, site
 from bookings.models import Booking
 from bookings.privacy.deletion import delete_business
 from bookings.privacy.retention import KEEPINGS, set_retention
@@ -33,7 +33,7 @@ class RetentionForm(forms.Form):
 
 
 @site.page
-class Retention(FormPage):
+class Retention(EditPage):
     path = "privacy/"
     name = "privacy"
     title = _("Privacy")

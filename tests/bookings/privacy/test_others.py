@@ -259,11 +259,15 @@ def test_retention_removes_old_mail_files_and_reasons_and_the_chain_holds(firm, 
     run_due_jobs()
     assert (len(letters()), tables_holding(firm, "divorce")) == (2, {"bookings_event"})
 
-    clock.shift(timedelta(days=366))
+    with scope(firm.id):
+        Booking.objects.update(source="hash-of-her-address")
+
+    clock.shift(timedelta(days=368))
     start_routines()
     run_due_jobs(only="retention")
 
     assert (letters(), tables_holding(firm, "divorce"), verify(firm.id).faults) == ([], set(), ())
+    assert tables_holding(firm, "hash-of-her") == set()
 
 
 def test_an_entry_written_with_its_reason_stays_and_verifies(firm, monkeypatch):

@@ -75,7 +75,7 @@ def rewrite(path, manifest, batches):
 def test_every_table_is_backed_up_but_these(backup):
     with connect() as database:
         assert installations.table_names(database) - set(contents(backup)[0].columns) == {
-            *("analyst_login", "bookings_counter", "checkpoint_migrations"),
+            *("analyst_login", "bookings_counter", "bookings_submission", "checkpoint_migrations"),
             *("config_heartbeat", "django_migrations", "django_session"),
         }
 

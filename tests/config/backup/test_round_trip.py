@@ -33,7 +33,10 @@ def test_businesses_move_from_the_embedded_database_to_postgresql_15_and_go_on_t
         assert piped.stdout.startswith(b"Restored 2 businesses"), piped.stderr
         with postgres.connect("postgres") as database:
             restored = installations.rows_by_table(database)
-            assert {table for table in rows if restored[table] != rows[table]} - {"bookings_counter"} == NOT_COPIED
+            assert {table for table in rows if restored[table] != rows[table]} - {
+                "bookings_counter",
+                "bookings_submission",
+            } == NOT_COPIED
             assert installations.rules(database) == rules
         installations.run(new, "check", notes)
         assert {"hugo@example.com", "lea@example.com"} <= recipients(new)
