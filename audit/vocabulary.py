@@ -117,6 +117,7 @@ FIELDS = {
     "discounts": pgettext_lazy("audit", "discounts"),
     "email": _("e-mail"),
     "extras": pgettext_lazy("audit", "extras"),
+    "further": _("other phones and e-mails"),
     "logo": pgettext_lazy("audit", "logo"),
     "name": _("name"),
     "phone": _("phone"),
