@@ -1,6 +1,7 @@
 """A message's way out: worded and stored in one transaction, sent outside any, and only then marked sent."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
@@ -10,6 +11,7 @@ from django.utils import timezone, translation
 
 from bookings.contacts import one_line
 from bookings.masking import masked
+from bookings.models import Booking
 from bookings.models.messages import Cause, Kind, Message, MessageSettings, MessageWording, Status
 from bookings.outbox import Subscriber, Work, set_timer
 from bookings.queries.catalogue import catalogue_of
@@ -30,6 +32,7 @@ from .topics import Topic, current_topic
 # A try a minute for a day: soon enough after a short outage, and long enough for a night's.
 LONGEST_WAIT = timedelta(minutes=1)
 MOST_ATTEMPTS = 24 * 60
+MOST_QUICK_VISITS = 60
 PENDING = (Status.SCHEDULED, Status.SENDING)
 
 # Hands a message over, and returns the provider's id for it if there is one.
@@ -99,7 +102,12 @@ def schedule(message: Message, at: datetime) -> None:
     """Needs a scope."""
     message.status, message.due_at = Status.SCHEDULED, at
     message.save()
-    set_timer(TIMER.name, at, message.pk)
+    set_timer((SLOW_TIMER if is_long(message) else TIMER).name, at, message.pk)
+
+
+def is_long(message: Message) -> bool:
+    """Wording a long series and its calendar file takes long enough to hold other recaps up. Needs a scope."""
+    return bool(message.series_id) and Booking.objects.filter(series=message.series_id).count() > MOST_QUICK_VISITS
 
 
 def give_up(message: Message) -> None:
@@ -168,3 +176,4 @@ TIMER = Subscriber(
     longest_wait=LONGEST_WAIT,
     on_giving_up=_give_up_on_timer,
 )
+SLOW_TIMER = replace(TIMER, name="long_message_timer", slow=True)

@@ -8,7 +8,7 @@ from bookings.models.messages import Kind, Message, Status
 from bookings.outbox import Subscriber, Work
 from bookings.tenancy import scope
 
-from .delivery import LONGEST_WAIT, MOST_ATTEMPTS, TIMER, dispatch, give_up, prepare
+from .delivery import LONGEST_WAIT, MOST_ATTEMPTS, SLOW_TIMER, TIMER, dispatch, give_up, is_long, prepare, schedule
 from .preferences import message_settings
 from .reminders import plan_reminders
 
@@ -94,6 +94,10 @@ def _tell(work: Work) -> None:
     with scope(work.business_id):
         preferences = message_settings()
         message = _message_for(event, work.source) if _calls_for_message(event) else None
+        if message and is_long(message):
+            if message.pk is None:
+                schedule(message, message.due_at)
+            return
         send = message and prepare(message, preferences)
         if event.kind in _CHANGES_REMINDERS:
             plan_reminders([event.subject_id], preferences, event.at)
@@ -141,4 +145,4 @@ MESSAGES = Subscriber(
 )
 REMINDERS = Subscriber(name="reminders", handle=_plan_many, wants=_only_changes_reminders, takes_batches=True)
 
-ALL = [MESSAGES, REMINDERS, TIMER]
+ALL = [MESSAGES, REMINDERS, TIMER, SLOW_TIMER]

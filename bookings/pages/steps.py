@@ -14,6 +14,7 @@ from bookings import wording
 from bookings.actions.series import offer_series
 from bookings.errors import Problem
 from bookings.messaging.reach import can_reach_anyone
+from bookings.queries.overlaps import other_visits, overlap_warning
 from bookings.queries.series import Schedule
 from bookings.records import SeriesPreview
 from bookings.scheduling.catalogue import Audience, Catalogue, Service
@@ -166,10 +167,14 @@ def _details(journey: Journey, problem: Problem | None) -> HttpResponse:
     held_until = read_instant(journey.draft["held_until"]) or timezone.now()
     held_seconds = max(0, int((held_until - timezone.now()).total_seconds()))
     exceptions = series_form.read_exceptions(journey.draft) if journey.recurrence else {}
-    awaiting = False
+    awaiting, starts = False, [start]
     if rule := journey.recurrence:
         schedule = Schedule(start, rule, exceptions)
-        awaiting = offer_series(catalogue.id, journey.order, schedule, actor=journey.actor).awaiting
+        preview = offer_series(catalogue.id, journey.order, schedule, actor=journey.actor)
+        awaiting, starts = preview.awaiting, [each.start for each in preview.occurrences if each.start]
+    others = other_visits(
+        catalogue.id, journey.actor, starts, firm.minutes, contact=order_form.read_contact(journey.draft)
+    )
     window = journey.service.arrival_window_minutes
     return _render(
         journey,
@@ -185,6 +190,7 @@ def _details(journey: Journey, problem: Problem | None) -> HttpResponse:
             for day, other in sorted(exceptions.items())
         ],
         rest=wording.rest_of_series() if awaiting else "",
+        overlap=overlap_warning(catalogue, others),
         policy=change_policy(catalogue),
     )
 

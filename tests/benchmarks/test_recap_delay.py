@@ -85,7 +85,8 @@ def recap_delay(installation, slug, number):
 
 def owed_jobs(installation):
     with installation.connect("postgres") as database:
-        return database.execute("SELECT count(*) FROM bookings_job WHERE event_id IS NOT NULL").fetchone()[0]
+        owed = "SELECT count(*) FROM bookings_job WHERE event_id IS NOT NULL OR lane <> ''"
+        return database.execute(owed).fetchone()[0]
 
 
 def test_a_long_waitlist_costs_linear_time_and_delays_no_recap(installation):
@@ -133,11 +134,12 @@ def test_a_burst_of_long_series_delays_no_recap(installation):
     delays, queued, numbers = {"busy": [], "quiet": []}, [], count()
     with ThreadPoolExecutor(2) as pool:
         burst = [pool.submit(book_series, number) for number in range(SERIES)]
-        while not all(each.done() for each in burst) or owed_jobs(installation) > 2:
+        while not all(each.done() for each in burst) or owed_jobs(installation) > 10:
             number = next(numbers)
             queued.append(owed_jobs(installation))
             for slug, seconds in delays.items():
                 seconds.append(recap_delay(installation, slug, number))
+            time.sleep(0.5)
         for each in burst:
             each.result()
 

@@ -50,9 +50,9 @@ class ReplyDelivery(Page):
     name = "reply_delivery"
     template_name = "office/channels/delivery.html"
 
-    def get(self, request: OfficeRequest, pk: int) -> HttpResponse:
-        message = get_object_or_404(Message, pk=pk)
-        return self.render_to_response({"delivery": deliveries(message.conversation).get(pk)})
+    def get(self, *args: Any, **kwargs: Any) -> HttpResponse:
+        message = get_object_or_404(Message, pk=self.kwargs["pk"])
+        return self.render_to_response({"delivery": deliveries(message.conversation).get(message.pk)})
 
 
 @site.attention()

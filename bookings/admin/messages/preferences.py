@@ -13,9 +13,9 @@ from django.utils.decorators import method_decorator
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.debug import sensitive_post_parameters
-from django.views.generic.edit import FormMixin
 
-from bookings.admin.frame import OWNERS, Menu, OfficeRequest, Page, Section, TimeInput, site
+from bookings.admin.frame import OWNERS, Menu, OfficeRequest, Section, TimeInput, site
+from bookings.admin.frame.editing import EditPage
 from bookings.contacts import parse_phone
 from bookings.messaging.folder import has_mail_server
 from bookings.messaging.preferences import message_settings
@@ -28,10 +28,11 @@ MOST_REMINDERS = 3
 LONGEST_LEAD_HOURS = 30 * 24
 
 
-class RowPage(FormMixin, Page):  # type: ignore[type-arg]
+class RowPage(EditPage):
     """A form for a row that a business has at most once, and may not have yet. Saving emits `<subject>.changed`."""
 
     roles = OWNERS
+    scoped = True
     subject: str
 
     def row(self) -> Model:

@@ -180,7 +180,7 @@ def test_a_visit_brought_forward_without_a_word_is_still_reminded(clinic, bookin
     assert reminders("2027-03-03 14:01") == ["Wednesday 3 March at 18:00"]
 
 
-def test_a_long_series_queues_few_jobs_and_misses_no_reminder_entry_or_webhook(clinic, clock):
+def test_a_long_series_queues_few_jobs_and_misses_no_reminder_entry_or_webhook(clinic, clock, mailoutbox):
     business = workshop(policy={"horizon_days": 207})
     with scope(business.id):
         Webhook.objects.create(url="http://127.0.0.1:0/", kinds=["booking.created"])
@@ -195,3 +195,7 @@ def test_a_long_series_queues_few_jobs_and_misses_no_reminder_entry_or_webhook(c
         entries, deliveries = Entry.objects.filter(kind="booking.created").count(), WebhookDelivery.objects.count()
     assert (len(messages(business, kind="reminder")), entries, deliveries) == (250, 250, 250)
     assert verify(business.id).faults == ()
+
+    run_due_jobs(only="messages")
+    assert mailoutbox == []
+    assert (run_due_jobs(only="long_message_timer"), len(mailoutbox)) == (1, 1)

@@ -5,10 +5,11 @@ from decimal import Decimal
 import pytest
 from django.test import Client
 
+from bookings.actions.verification import check_code, request_code
 from bookings.errors import SlotTaken
 from bookings.models import Hold
 from bookings.tenancy import scope
-from tests.cast import BRUNO, at, book_at, demo_data, load, workshop
+from tests.cast import BRUNO, CUSTOMER, at, book_at, demo_data, load, workshop
 
 from .tab import ALICE_DETAILS, Tab, bookings_of, latest_code
 
@@ -235,3 +236,14 @@ def test_going_back_to_a_step_of_a_draft_that_is_gone_starts_afresh(clinic, step
 
     assert (tab.status, tab.step) == (200, "service")
     assert "no such service" not in tab.text
+
+
+def test_only_a_proved_customer_is_warned_of_their_other_visit_at_that_time(clinic):
+    business = workshop(technicians=("ana", "ben", "cy"))
+    book_at(business, THURSDAY)
+    token = request_code(business_id=business.id, actor=CUSTOMER, contact="alice@example.com")
+    check_code(business_id=business.id, actor=CUSTOMER, token=token, code=latest_code(business))
+    tab = Tab("/workshop/?service=visit").pick(business, THURSDAY).fill(ALICE_DETAILS).press("stay")
+    assert "already has a visit" not in tab.text
+
+    assert "already has a visit" in tab.send("/workshop/", tab.values | {"proof": token, "do": "stay"}).text
