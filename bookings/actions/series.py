@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime
+from itertools import islice
 from typing import Any
 
 from django.utils import timezone
@@ -37,6 +38,8 @@ from .quotas import visits_allowed_now
 from .receipts import Attempt
 from .series_extension import look_again_tomorrow
 from .series_visits import announce, save_occurrences
+
+FIRST_LOOK = 32
 
 
 def offer_series(
@@ -136,6 +139,11 @@ def _book(
 
 def _first_dates(desk: Desk, planner: Planner, starts: Mapping[date, datetime | None]) -> Sequence[Occurrence]:
     """Those that the actor may book at once."""
+    # A stranger gets few dates, so the lock is not held while hundreds are planned for nothing.
+    if desk.actor.source and len(starts) > 2 * FIRST_LOOK:
+        first = _first_dates(desk, planner, dict(islice(starts.items(), FIRST_LOOK)))
+        if len(first) < FIRST_LOOK:
+            return first
     planned = replace(planner, alternatives=False).begin(starts)
     # A date that clashes is about to be moved, so it counts: settling it must not bring further dates into view.
     crew = next((each.placement for each in planned if each.placement), None)

@@ -47,41 +47,61 @@ def plan_series(
     alternatives: bool = True,
 ) -> list[Occurrence]:
     """Keeps the same crew on as many dates as it can: the one in `keep`, or else whoever is free most often."""
-    keep = keep or _steadiest_crew(search, [start for start in starts.values() if start])
-    calendar, seen = search.calendar, dict.fromkeys(keep.crew)
+    planning = _Planning(search, own or {})
+    wanted = [start for start in starts.values() if start]
+    planned = planning.lay(starts, keep or _best_crew(search, wanted))
+    # Counting who is free on each date doubles the work, and matters only if the best crew had to be replaced.
+    if keep is None and len({frozenset(each.placement.crew) for each in planned if each.placement}) > 1:
+        planned = planning.lay(starts, _steadiest_crew(search, wanted))
+    return planning.with_alternatives(planned) if alternatives else planned
 
-    def asking(day: date) -> tuple[Search, Placement]:
-        terms = own.get(day) if own else None
-        if terms is None:
-            return replace(search, calendar=calendar), replace(keep, crew=tuple(seen))
-        waived = {*search.waived, *terms.waived}
-        asked = replace(search, calendar=calendar, visit=terms.visit, technician=terms.technician, waived=waived)
-        return asked, replace(terms.keep, crew=(*terms.keep.crew, *seen))
 
-    planned = []
-    for day, start in starts.items():
-        occurrence = Occurrence(day, start)
-        if start:
-            asked, favoured = asking(day)
+class _Planning:
+    def __init__(self, search: Search, own: Mapping[date, OwnTerms]) -> None:
+        self.search, self.own = search, own
+        self.calendar, self.keep = search.calendar, Placement(())
+
+    def lay(self, starts: Mapping[date, datetime | None], keep: Placement) -> list[Occurrence]:
+        self.calendar, self.keep = self.search.calendar, keep
+        planned = []
+        for day, start in starts.items():
             try:
-                placement = place(asked, start, keep=favoured)
+                planned.append(Occurrence(day, start, self._take(day, start) if start else None))
             except Refused as refused:
-                occurrence = replace(occurrence, clash=refused.rule)
-            else:
-                occurrence = replace(occurrence, placement=placement)
-                calendar = calendar.with_visit(epoch(start), asked.visit, placement)
-                # Whoever has stood in once does so again.
-                seen |= dict.fromkeys(placement.crew)
-        planned.append(occurrence)
+                planned.append(Occurrence(day, start, clash=refused.rule))
+        return planned
 
-    # A second pass, so that an alternative collides neither with a later visit nor with another alternative.
-    for index, occurrence in enumerate(planned):
-        if alternatives and occurrence.clash and occurrence.start:
-            asked, favoured = asking(occurrence.day)
-            if other := nearest_start(asked, occurrence.start, occurrence.day):
-                planned[index] = replace(occurrence, alternative=other)
-                calendar = calendar.with_visit(epoch(other), asked.visit, place(asked, other, keep=favoured))
-    return planned
+    def with_alternatives(self, planned: list[Occurrence]) -> list[Occurrence]:
+        """After `lay`, so that an alternative collides neither with a later visit nor with another alternative."""
+        for index, each in enumerate(planned):
+            if each.clash and each.start and (other := nearest_start(self._asking(each.day), each.start, each.day)):
+                self._take(each.day, other)
+                planned[index] = replace(each, alternative=other)
+        return planned
+
+    def _asking(self, day: date) -> Search:
+        if (terms := self.own.get(day)) is None:
+            return replace(self.search, calendar=self.calendar)
+        waived = {*self.search.waived, *terms.waived}
+        return replace(
+            self.search, calendar=self.calendar, visit=terms.visit, technician=terms.technician, waived=waived
+        )
+
+    def _take(self, day: date, start: datetime) -> Placement:
+        search, keep = self._asking(day), self.keep
+        if terms := self.own.get(day):
+            keep = Placement((*terms.keep.crew, *keep.crew), terms.keep.room)
+        keys, rooms = check_start(search, start)
+        favoured = [key for key in dict.fromkeys((search.technician, *keep.crew)) if key in keys]
+        if len(favoured) >= (size := search.visit.service.crew):
+            # What `place` would give, without scoring those who cannot be chosen.
+            placement = Placement(tuple(favoured[:size]), keep.room if keep.room in rooms else next(iter(rooms), ""))
+        else:
+            placement = place(search, start, keep=keep)
+            # Whoever has stood in once does so again.
+            self.keep = replace(self.keep, crew=(*self.keep.crew, *placement.crew))
+        self.calendar = self.calendar.with_visit(epoch(start), search.visit, placement)
+        return placement
 
 
 def nearest_start(search: Search, start: datetime, day: date) -> datetime | None:
@@ -94,11 +114,17 @@ def nearest_start(search: Search, start: datetime, day: date) -> datetime | None
     return None
 
 
+def _best_crew(search: Search, starts: list[datetime]) -> Placement:
+    for start in starts:
+        with suppress(Refused):
+            return place(search, start)
+    return Placement(())
+
+
 def _steadiest_crew(search: Search, starts: list[datetime]) -> Placement:
     times_free: Counter[str] = Counter()
-    best = Placement(())
     for start in starts:
         with suppress(Refused):
             times_free.update(check_start(search, start)[0])
-            best = best if best.crew else place(search, start)
+    best = _best_crew(search, starts)
     return replace(best, crew=tuple(sorted(times_free, key=lambda key: (-times_free[key], key not in best.crew))))
