@@ -146,8 +146,12 @@ def _save(desk: Desk, row: Series, plan: MovePlan, start: datetime) -> None:
     Series.objects.filter(pk=row.pk).update(**columns, sequence=row.sequence + 1, updated_at=desk.now)
     row.refresh_from_db()
 
-    shifted = {each.id: days[each.occurrence] for each in plan.visits if each.occurrence}
-    update_bookings({pk: {"occurrence": day} for pk, day in shifted.items()})
+    shifted = {
+        each.id: {"occurrence": days[each.occurrence]}
+        for each in plan.visits
+        if each.occurrence and days[each.occurrence] != each.occurrence
+    }
+    update_bookings(shifted)
     skipped = [each.before for each in changed if each.before and not each.after]
     save_cancellations(desk, skipped, notify=False, series_id=row.pk)
     save_moves(desk, row, [(each.before, after) for each in changed if each.before and (after := each.after)])

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from bookings.models import Assignment, Booking, Series, SeriesGap
 from bookings.models.agreements import Agreement
+from bookings.models.fields import new_reference, new_token
 from bookings.outbox import batched_events
 from bookings.queries.series import agreed_visit
 from bookings.records import BookingRecord
@@ -15,7 +16,7 @@ from .assigning import assignments_for
 from .desk import Desk
 from .exemptions import exempt_visits
 from .reschedule import announce_move, move_columns, moved
-from .rows import update_bookings
+from .rows import insert_bookings, update_bookings
 
 _NOT_INHERITED = {"business", "reference", "token", "sequence", "created_at", "updated_at"}
 _INHERITED = [field.attname for field in Agreement._meta.fields if field.name not in _NOT_INHERITED]
@@ -32,32 +33,33 @@ def save_occurrences(desk: Desk, series: Series, planned: Sequence[Occurrence]) 
     catalogue, visit = desk.catalogue, agreed_visit(desk.catalogue, series)
     agreed = {column: getattr(series, column) for column in _INHERITED}
     placed = [(each.day, each.start, each.placement) for each in planned if each.start and each.placement]
-    bookings = Booking.objects.bulk_create(
-        Booking(
-            **agreed,
-            series_id=series.pk,
-            occurrence=day,
-            start_at=start,
-            end_at=start + timedelta(minutes=visit.minutes),
-            technician_id=catalogue.technician_by_key[placement.crew[0]].id,
-        )
+    rows = [
+        {
+            "reference": new_reference(),
+            "token": new_token(),
+            "occurrence": day,
+            "start_at": start,
+            "end_at": start + timedelta(minutes=visit.minutes),
+            "technician_id": catalogue.technician_by_key[placement.crew[0]].id,
+        }
         for day, start, placement in placed
-    )
+    ]
+    ids = insert_bookings(Booking(**agreed, series_id=series.pk), rows)
     assignments = []
     with batched_events():
-        for booking, (_day, start, placement) in zip(bookings, placed, strict=True):
-            assignments += assignments_for(catalogue, visit, start, placement, booking_id=booking.pk)
+        for pk, row, (_day, start, placement) in zip(ids, rows, placed, strict=True):
+            assignments += assignments_for(catalogue, visit, start, placement, booking_id=pk)
             desk.emit(
                 "booking.created",
-                booking.pk,
-                reference=booking.reference,
-                sequence=booking.sequence,
-                customer_id=booking.customer_id,
+                pk,
+                reference=row["reference"],
+                sequence=0,
+                customer_id=series.customer_id,
                 service=visit.service.key,
                 start=start,
                 crew=placement.crew,
                 room=placement.room,
-                price=booking.price,
+                price=series.price,
                 notify=False,
                 series_id=series.pk,
             )
@@ -67,7 +69,7 @@ def save_occurrences(desk: Desk, series: Series, planned: Sequence[Occurrence]) 
         for each in planned
         if not each.placement
     )
-    exempt_visits(desk, [each.pk for each in bookings], set(map(Rule, series.waived)))
+    exempt_visits(desk, ids, set(map(Rule, series.waived)))
 
 
 def save_moves(desk: Desk, series: Series, pairs: Sequence[tuple[BookingRecord, BookingRecord]]) -> None:

@@ -9,7 +9,10 @@ _REFERENCE_LETTERS = "23456789BCDFGHJKMNPQRSTVWXZ"
 
 
 def new_reference() -> str:
-    return "".join(secrets.choice(_REFERENCE_LETTERS) for _ in range(9))
+    # One draw rather than nine, since each is a system call and a series needs hundreds of references.
+    base = len(_REFERENCE_LETTERS)
+    number = secrets.randbelow(base**9)
+    return "".join(_REFERENCE_LETTERS[number // base**place % base] for place in range(9))
 
 
 def new_token() -> str:

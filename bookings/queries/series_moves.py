@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
+from functools import cached_property
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -52,7 +53,7 @@ class MovedDate(Occurrence):
     quote: Quote
     moved_alone: bool = False
 
-    @property
+    @cached_property
     def after(self) -> BookingRecord | None:
         if not (self.before and self.start and self.placement):
             return None
@@ -68,7 +69,7 @@ class MovedDate(Occurrence):
             return [self.before.start, self.in_step]
         return []
 
-    @property
+    @cached_property
     def changes(self) -> bool:
         return self.after != self.before if self.before else self.start is not None
 

@@ -62,10 +62,6 @@ class AboutBooking(Page):
     def booking(self) -> BookingRecord:
         return get_booking(self.catalogue.id, self.kwargs["reference"])
 
-    @property
-    def sequence_shown(self) -> int | None:
-        return terms_shown(self.request).sequence
-
     def back_url(self) -> str:
         return reverse("admin:booking", args=[self.booking.reference])
 

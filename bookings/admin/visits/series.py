@@ -32,6 +32,7 @@ from bookings.admin.frame import (
 )
 from bookings.admin.frame.dates import day_named
 from bookings.models import Booking, Series, SeriesGap
+from bookings.queries.customer_search import search_requests
 from bookings.queries.series import awaiting_series, get_series, local_start, start_on
 from bookings.records import SeriesRecord
 from bookings.templatetags.office import rhythm
@@ -39,7 +40,6 @@ from bookings.templatetags.office import rhythm
 from .booking import terms_shown
 from .clashes import in_brief
 from .forms import NotifyForm
-from .listing import search_agreements
 
 
 @admin.register(Series, site=site)
@@ -60,7 +60,7 @@ class SeriesAdmin(ListAdmin):
         return rows.order_by("-to_agree", "-open_gaps", "-running", "contact_name", "id")
 
     def get_search_results(self, request: OfficeRequest, queryset: QuerySet[Series], search_term: str) -> Any:
-        return search_agreements(queryset, search_term, request.catalogue.country), False
+        return search_requests(queryset, search_term, request.catalogue.country), False
 
     def get_list_display(self, request: OfficeRequest) -> list[Any]:
         catalogue = request.catalogue
