@@ -44,7 +44,11 @@ class Chunk(TenantModel):
     text = models.TextField()
     language = models.CharField(max_length=2)
     terms = SearchVectorField(null=True)
+    # From the embedding endpoint, if there is one.
     vector = models.BinaryField(null=True)
+    # From the sentence encoder: of the heading with the text, and of the heading alone.
+    meaning = models.BinaryField(null=True)
+    heading_meaning = models.BinaryField(null=True)
 
     def __str__(self) -> str:
         return self.heading or self.text[:40]
