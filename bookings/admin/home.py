@@ -10,13 +10,12 @@ from django.utils.translation import gettext_lazy as _
 
 from bookings.models import Booking
 from bookings.queries.bookings import records
-from bookings.queries.obstacles import obstacles
 from bookings.reports.content import Days
 from bookings.reports.totals import totals
-from bookings.scheduling.hours import instant, local_days
 
 from .frame import DESK, EVERY_ROLE, Menu, OfficeRequest, Page, Section, site
 from .frame.dates import on_day
+from .planning.repair import stranded_visits
 
 
 @site.page
@@ -44,13 +43,11 @@ class Home(Page):
         later = booked.filter(start_at__gt=timezone.now()).order_by("start_at", "id")
         first = None if visits else later.first()
         next_day = first and catalogue.local_date(first.start_at)
-        shown = local_days(next_day or today, next_day or today, catalogue.zone)
-        found = obstacles(catalogue, instant(shown.start), instant(shown.end))
         attention = [item for source in site.attention.allowed(request) for item in source(request)]
         return super().get_context_data(
             today=today,
             visits=visits,
-            stranded_visits=found.keys(),
+            stranded_visits=stranded_visits(request).keys(),
             next_day=next_day,
             next_visits=next_day and records(catalogue, later.filter(on_day(catalogue, next_day))),
             figures=totals(catalogue, Days(today, today)),

@@ -21,7 +21,7 @@ from bookings.actions.rearrange import Change, rearrange
 from bookings.admin.frame import Attention, FormPage, Menu, OfficeRequest, Section, site
 from bookings.admin.visits.warnings import warn_of_overlaps
 from bookings.orders import Terms
-from bookings.queries.obstacles import explained, obstacles
+from bookings.queries.obstacles import Obstacles, explained, obstacles
 from bookings.queries.repairs import MOST_PROPOSALS, Proposal, propose_repairs
 from bookings.scheduling.catalogue import Catalogue, Room
 from bookings.tenancy import scope
@@ -123,8 +123,16 @@ class Repair(FormPage):
         return self.render_to_response(self.get_context_data(form=form))
 
 
+def stranded_visits(request: OfficeRequest) -> Obstacles:
+    """Read once for the home page, which both counts and marks them."""
+    if "stranded_visits" not in vars(request):
+        vars(request)["stranded_visits"] = obstacles(request.catalogue)
+    found: Obstacles = vars(request)["stranded_visits"]
+    return found
+
+
 @site.attention(order=10)
 def visits_to_reassign(request: OfficeRequest) -> Iterator[Attention]:
-    if count := len(obstacles(request.catalogue)):
+    if count := len(stranded_visits(request)):
         text = ngettext("%(n)d visit to reassign", "%(n)d visits to reassign", count)
         yield Attention(text % {"n": count}, reverse("admin:repair"), "build", urgent=True)

@@ -101,7 +101,7 @@ def test_picking_another_customer_replaces_what_the_first_pick_filled_in(cleaner
     assert [(each["service"], each["answers_seats"]) for each in (first, second)] == [("sofa", "3"), ("sofa", "5")]
 
 
-def test_what_a_stranger_gave_under_her_name_is_offered_as_unconfirmed_and_never_filled_in(cleaners):
+def test_what_a_stranger_gave_under_her_name_is_never_filled_in(cleaners):
     client, known = (
         office_client(cleaners),
         book_at(cleaners, "2027-03-04 14:00", contact=replace(ALICE, email=""), actor=STAFF),
@@ -109,9 +109,17 @@ def test_what_a_stranger_gave_under_her_name_is_offered_as_unconfirmed_and_never
     order = replace(SOFA, answers={"seats": 5}, address=PostalAddress("7 Other Lane", "78704"))
     book_at(cleaners, "2027-03-05 14:00", order, replace(ALICE, email="mallory@example.com"))
 
-    page, shown = pick(client, "/admin/book/", known)
+    _page, shown = pick(client, "/admin/book/", known)
 
     assert (shown["customer_email"], shown["address_line"], shown["answers_seats"]) == ("", "12 Marigold Way", "3")
-    assert page.text.count("Not confirmed") == 2
-    chosen = submit(client, page, _contact="mallory@example.com", _refresh="")
-    assert shown_values(chosen)["customer_email"] == ["mallory@example.com"]
+
+
+def test_details_from_an_unproved_form_are_offered_as_not_confirmed(cleaners):
+    client, online = office_client(cleaners), book_at(cleaners, "2027-03-04 14:00")
+
+    page, shown = pick(client, "/admin/book/", online)
+
+    assert (shown["customer_phone"], shown["customer_email"], shown["address_line"]) == ("", "", "")
+    assert page.text.count("Not confirmed") == 3
+    chosen = submit(client, page, _contact=ALICE.email, _refresh="")
+    assert shown_values(chosen)["customer_email"] == [ALICE.email]
