@@ -87,7 +87,9 @@ def left_in_another_zone(
     for pk, start, day, at, zone in during.values_list(
         "id", "start_at", "occurrence", "series__wall_time", "series__time_zone"
     ):
-        then, now = (wall_time(day, minute_of_day(at), each) for each in (ZoneInfo(zone), catalogue.zone))
+        then, now = (
+            wall_time(day or start.date(), minute_of_day(at), each) for each in (ZoneInfo(zone), catalogue.zone)
+        )
         if epoch(start) == then != now:
             yield pk, Obstacle(Reason.TIME_ZONE, f"time_zone:{now}", instead=now)
 
@@ -131,7 +133,8 @@ def _unpacked(arrays: Any) -> Iterator[tuple[Any, ...]]:
 
 def _absences_and_extra_hours(catalogue: Catalogue, since: datetime, until: datetime) -> Calendar:
     keys: dict[int | None, str] = {each.id: each.key for each in catalogue.all_technicians}
-    closures, time_off = [], defaultdict(list)
+    closures: list[Span] = []
+    time_off: defaultdict[str, list[Span]] = defaultdict(list)
     absences = TimeOff.objects.filter(end_at__gt=since, start_at__lt=until)
     for technician_id, start, end in absences.values_list("technician_id", "start_at", "end_at"):
         span = Span(epoch(start), epoch(end))

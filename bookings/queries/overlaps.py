@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime, timedelta
 from itertools import combinations, groupby
+from typing import Any
 
 from django.db import connection
 from django.db.models import F, Q, QuerySet
@@ -96,7 +97,7 @@ def overlap_warning(catalogue: Catalogue, others: Iterable[BookingRecord]) -> st
 def overlapping_pairs(customer_ids: Collection[int] | None = None) -> list[tuple[int, int]]:
     """The ids of two visits to come, the lower first, in order of time. Needs a scope."""
     now = timezone.now()
-    values = {"business": current_business_id(), "now": now, "earliest": now - LONGEST_BLOCK}
+    values: dict[str, Any] = {"business": current_business_id(), "now": now, "earliest": now - LONGEST_BLOCK}
     with connection.cursor() as cursor:
         cursor.execute(_OVERLAPPING, {**values, "customers": None if customer_ids is None else list(customer_ids)})
         rows = cursor.fetchall()

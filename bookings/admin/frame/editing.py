@@ -65,11 +65,12 @@ class EditAdmin:
         merge: Merge | None = getattr(request, "merge", None)
         if not (merge and merge.changes):
             return form_class
+        refuse = merge.refuse
 
         class Stale(form_class):  # type: ignore[misc, valid-type]
             def full_clean(self) -> None:
                 super().full_clean()
-                merge.refuse(self)
+                refuse(self)
 
         return Stale
 

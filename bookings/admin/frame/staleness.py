@@ -41,7 +41,7 @@ class Merge:
         self.posted, self.data = posted, posted.copy()
         self.changes: list[str] = []
         try:
-            fields, rows = signing.loads(posted[SEEN_FIELD], salt=_SALT)
+            fields, rows = signing.loads(str(posted[SEEN_FIELD]), salt=_SALT)
         except signing.BadSignature:
             # The server's key has changed. Any difference may be someone else's work.
             fields, rows = {}, {}
@@ -145,7 +145,7 @@ def _parts(widget: forms.Widget) -> list[tuple[str, forms.Widget]]:
 
 def _stored(field: forms.BoundField) -> Inputs:
     widget, value = field.field.widget, field.field.prepare_value(field.initial)
-    values = widget.decompress(value) if isinstance(widget, forms.MultiWidget) else [value]
+    values: Any = widget.decompress(value) if isinstance(widget, forms.MultiWidget) else [value]
     inputs = {}
     for (suffix, part), each in zip(_parts(widget), values, strict=False):
         written: Any = part.check_test(each) if isinstance(part, forms.CheckboxInput) else part.format_value(each)
@@ -165,7 +165,7 @@ def _tidy(widget: forms.Widget, values: Iterable[object]) -> list[str]:
 
 def _differs(field: forms.BoundField, posted: QueryDict, name: str) -> bool:
     """From what is stored, by the field's own judgement: "60" is 60.00."""
-    typed = field.field.widget.value_from_datadict(posted, {}, name)  # type: ignore[arg-type]
+    typed = field.field.widget.value_from_datadict(posted, {}, name)
     return _typed(field, posted, name) != _stored(field) and field.field.has_changed(field.initial, typed)
 
 
@@ -183,6 +183,7 @@ def _in_words(field: forms.BoundField, inputs: Inputs) -> str:
         return _("ticked") if values else _("unticked")
     if not values:
         return _("empty")
-    labels = {str(value): str(label) for value, label in flatten_choices(getattr(widget, "choices", ()))}
+    choices: Iterable[tuple[Any, Any]] = flatten_choices(getattr(widget, "choices", ()))
+    labels = {str(value): str(label) for value, label in choices}
     text = Truncator(", ".join(labels.get(value, value) for value in values)).chars(_LONGEST_QUOTE)
     return _("“%(text)s”") % {"text": text}

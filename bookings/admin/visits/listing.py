@@ -28,10 +28,6 @@ PERIODS = {
 }
 
 
-def search_agreements(rows: QuerySet[Any], text: str, country: str) -> QuerySet[Any]:
-    return search_requests(rows, text, country)
-
-
 def _period(request: OfficeRequest) -> str:
     """A search looks at every date, unless told otherwise."""
     return request.GET.get("when") or ("all" if request.GET.get("q") else "upcoming")

@@ -89,8 +89,9 @@ def test_every_form_of_the_office_acts_once(db):
     firm = Firm("ours", "Ours")
     firm.grow()
     firm.grow()
+    # The first two visits are free to swap, and the third needs repair.
     with scope(firm.id):
-        TimeOff.objects.filter(pk=firm.id).update(
+        TimeOff.objects.filter(technician__key="ana").update(
             start_at=cast.at(firm.business, "2027-03-01 11:00"), end_at=cast.at(firm.business, "2027-03-01 11:30")
         )
     client, before, acted, tried = office_client(firm.business), stored(firm), set(), set()
