@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import connection
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils import timezone
 
 from bookings.contacts import Contact
@@ -24,9 +24,8 @@ def end_of_pause(message: Message, topic: Topic) -> datetime | None:
     """When a change that follows others may leave. By then a later one may speak for it."""
     if topic.kind not in CHANGES or message.to_record:
         return None
-    told = sorted(
-        filter(None, _lately(message, same_subject(message), kind__in=CHANGES).values_list("tried_at", flat=True))
-    )
+    lately = Message.objects.filter(same_subject(message), kind__in=CHANGES, tried_at__gt=timezone.now() - DAY)
+    told = sorted(filter(None, lately.exclude(key=message.key).values_list("tried_at", flat=True)))
     until = told[-1] + PAUSES[min(len(told), len(PAUSES)) - 1] if told else None
     return until if until and until > timezone.now() else None
 
@@ -42,11 +41,19 @@ def is_over_allowance(message: Message, topic: Topic) -> bool:
     if topic.kind in ENDINGS and _was_told(message, topic.contact):
         return False
     same_sort = Q(kind=Kind.CODE) if topic.kind is Kind.CODE else ~Q(kind=Kind.CODE)
-    caused = list(_lately(message, same_sort, source=message.source).values_list("recipient", flat=True))
+    return is_spent(message.source, topic.contact, same_sort & ~Q(key=message.key))
+
+
+def is_spent(source: str, contact: Contact, counted: Q) -> bool:
+    """Whether the `counted` messages of a source leave it no room to write to this contact."""
+    if not source or not settings.RATE_LIMITS:
+        return False
+    lately = Message.objects.filter(counted, source=source, tried_at__gt=timezone.now() - DAY)
+    caused = list(lately.values_list("recipient", flat=True))
     each, in_all = settings.MESSAGES_BY_SOURCE
-    theirs = {_inbox(topic.contact.email), topic.contact.phone}
+    theirs = {_inbox(contact.email), contact.phone}
     to_them = sum(_inbox(recipient) in theirs for recipient in caused)
-    return len(caused) >= in_all or (to_them >= each and not _proved_by_source(message.source, topic.contact))
+    return len(caused) >= in_all or (to_them >= each and not _proved_by_source(source, contact))
 
 
 def _was_told(message: Message, contact: Contact) -> bool:
@@ -56,10 +63,6 @@ def _was_told(message: Message, contact: Contact) -> bool:
 
 def same_subject(message: Message) -> Q:
     return Q(booking_id=message.booking_id) if message.booking_id else Q(series_id=message.series_id or 0)
-
-
-def _lately(message: Message, condition: Q, **columns: object) -> QuerySet[Message]:
-    return Message.objects.filter(condition, tried_at__gt=timezone.now() - DAY, **columns).exclude(key=message.key)
 
 
 def _proved_by_source(source: str, contact: Contact) -> bool:

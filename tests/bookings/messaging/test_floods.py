@@ -15,7 +15,7 @@ from bookings.models import Booking
 from bookings.orders import Move
 from bookings.outbox.jobs import run_due_jobs
 from bookings.tenancy import scope
-from tests.bookings.pages.tab import latest_code
+from tests.bookings.pages.tab import ALICE_DETAILS, Tab, latest_code
 from tests.cast import CUSTOMER, SOFA, STAFF, at, book_at, workshop
 
 from .steps import CHLOE, FRIDAY, THURSDAY, calendar_in, html_of, messages, text_of
@@ -96,6 +96,17 @@ def test_a_message_past_the_allowance_goes_to_the_office_which_can_send_it(busin
     retry(business_id=business.id, actor=STAFF, message_id=held.pk)
     run_due_jobs()
     assert mailoutbox[2].to == ["person6@example.com"]
+
+
+def test_the_page_promises_no_message_past_the_allowance(business, settings):
+    settings.MESSAGES_BY_SOURCE = (1, 100)
+    promised = []
+    for local_time in (THURSDAY, FRIDAY):
+        tab = Tab("/workshop/?service=visit").pick(business, local_time).fill(ALICE_DETAILS).press("confirm")
+        run_due_jobs()
+        promised.append("on its way" in tab.open(tab.url).text)
+
+    assert promised == [True, False]
 
 
 def test_codes_have_their_own_allowance_and_a_proved_contact_has_none(business, mailoutbox, settings):
