@@ -9,7 +9,7 @@ from agent.language.numbers import locate_numbers
 from agent.language.text import Span, Token, blank, tokenize
 from agent.language.when import find_mentions
 from agent.language.when.dates import week_of
-from agent.language.when.values import NOON, Clock, Days, Hours, Mention
+from agent.language.when.values import NOON, Clock, Days, Hours, Mention, Other
 
 # The word lists know a detail that matches by one of these marks.
 WHEN, FORMER, THING = MARKS = ("§", "¤", "¶")
@@ -77,6 +77,9 @@ def _times(text: str, language: str, shown: Shown | None) -> dict[Span, str | No
         for index, term in enumerate(terms)
         if index not in read and term.has(*_DAY_WORDS) and not term.has("doubtful")
     }
+    for each in found:
+        if each.value is Other.PUZZLE and not terms[each.start].has("counts"):
+            marks[terms[each.start].start, terms[each.end - 1].end] = None
     runs: list[list[Mention]] = []
     for mention in mentions:
         if runs and all(term.has(*_GLUE) for term in terms[runs[-1][-1].end : mention.start]):

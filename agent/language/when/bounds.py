@@ -6,7 +6,7 @@ from datetime import date
 from agent.language.grammar import EDGE, Term, Terms
 from agent.language.when import dates
 from agent.language.when.dates import DAY
-from agent.language.when.values import LAST_MINUTE, NOON, Clock, Days, Hours, Meaning, Mention
+from agent.language.when.values import LAST_MINUTE, NOON, Clock, Days, Hours, Meaning, Mention, Moment, Other, Step
 
 # With nothing else to go by, "at 6:30" is in the evening and "at 7" in the morning.
 _FIRST_MORNING_MINUTE = 7 * 60
@@ -28,11 +28,17 @@ def apply_bounds(mentions: list[Mention], terms: Terms, today: date) -> list[Men
 
 
 def _split_parts_of_today(mentions: list[Mention], terms: Terms, today: date) -> list[Mention]:
-    """Make a day and a part of it out of "tonight" and "ce matin"."""
+    """Make a day and a part of it out of "tonight", "that morning" and "in two hours"."""
     split = []
     for mention in mentions:
         last = terms[mention.end - 1]
-        if last.has("part") and (last.has("relative") or isinstance(mention.value, Days)):
+        if isinstance(value := mention.value, Moment):
+            hours = Hours(latest=value.minutes, bound=True) if value.is_a_limit else Clock(value.minutes, settled=True)
+            days = Days(today if value.is_a_limit else value.day, value.day)
+            split += [replace(mention, value=days), *[replace(mention, value=hours)] * bool(days.date)]
+        elif last.has("part") and last.has("same_day"):
+            split += [replace(mention, value=Other.SAME_DAY), replace(mention, value=Hours.parse(last.tags["part"]))]
+        elif last.has("part") and (last.has("relative") or isinstance(mention.value, Days)):
             split.append(replace(mention, value=Days(today, today)))
             split.append(replace(mention, value=Hours.parse(last.tags["part"])))
         else:
@@ -51,7 +57,8 @@ def _complete(mentions: list[Mention], index: int, terms: Terms, today: date) ->
         if day and day < partner.date and not partner.floating:
             return replace(mention, value=Days(day, day))
     previous = mentions[index - 1].value if index else None
-    if terms[mention.start].has("day_after") and isinstance(previous, Days) and (eve := _edges(previous, today)[1]):
+    is_the_day_after = isinstance(value, Step) and terms[mention.start].has("day_after")
+    if is_the_day_after and isinstance(previous, Days) and (eve := dates.edges(previous, today)[1]):
         return replace(mention, value=Days(eve + DAY, eve + DAY))
     if isinstance(value, Clock) and not value.settled:
         nearby = sorted(mentions[max(index - 3, 0) : index + 4], key=lambda other: _distance(mention, other))
@@ -103,18 +110,11 @@ def _as_range(left: Mention, right: Mention, terms: Terms, today: date) -> Menti
     if len(one.weekdays) == len(other.weekdays) == 1:
         start, length = min(one.weekdays), (min(other.weekdays) - min(one.weekdays)) % 7
         return Mention(Days(weekdays=frozenset((start + n) % 7 for n in range(length + 1))), left.start, right.end)
-    first, _ = _edges(one, today)
-    _, last = _edges(other, first or today)
+    first, _ = dates.edges(one, today)
+    _, last = dates.edges(other, first or today)
     if first and last and other.floating:
         last = dates.next_day_of_month(last.day, first)
     return Mention(Days(first, last), left.start, right.end) if first and last and first < last else None
-
-
-def _edges(days: Days, today: date) -> tuple[date | None, date | None]:
-    if not days.weekdays:
-        return days.first, days.last
-    first = dates.next_weekday(min(days.weekdays), today + DAY)
-    return first, dates.next_weekday(max(days.weekdays), first)
 
 
 def _as_bound(mention: Mention, terms: Terms, today: date, is_a_move: bool) -> Mention:
@@ -138,7 +138,7 @@ def _as_bound(mention: Mention, terms: Terms, today: date, is_a_move: bool) -> M
 
 
 def _bound_days(kind: str, days: Days, today: date) -> Days:
-    first, last = _edges(days, today)
+    first, last = dates.edges(days, today)
     if kind == "from":
         return Days(first, None)
     if kind == "until":

@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 
+from dateutil.easter import easter
 from dateutil.relativedelta import relativedelta
 
 from agent.language.when.values import Days
@@ -49,3 +50,22 @@ def month_of(day: date) -> tuple[date, date]:
 
 def dates_between(first: date, last: date) -> list[date]:
     return [first + DAY * ahead for ahead in range((last - first).days + 1)]
+
+
+def edges(days: Days, today: date) -> tuple[date | None, date | None]:
+    if not days.weekdays:
+        return days.first, days.last
+    first = next_weekday(min(days.weekdays), today + DAY)
+    return first, next_weekday(max(days.weekdays), first)
+
+
+def next_feast(rule: str, since: date) -> date:
+    """From a word list's "12-25", "easter+1", or "11-22/3" for the Thursday on or after 22 November."""
+
+    def in_year(year: int) -> date:
+        if rule.startswith("easter"):
+            return easter(year) + DAY * int(rule.removeprefix("easter"))
+        day = date(year, int(rule[:2]), int(rule[3:5]))
+        return next_weekday(int(rule[6:]), day) if "/" in rule else day
+
+    return day if (day := in_year(since.year)) >= since else in_year(since.year + 1)

@@ -32,11 +32,20 @@ def _relative_day(match: Match, setting: Setting) -> Meaning | None:
 @rule("feast")
 def _feast(match: Match, setting: Setting) -> Meaning | None:
     """A bare "Noël" is also a name or a greeting. "After Christmas", said on the 27th, is not next year's."""
-    lead = match.before(2) if match.before().has("the") else match.before()
-    if match.term("feast").has("bound_only") and not lead.has("after", "before"):
+    lead = match.before(2) if match.before().has("the", "of") else match.before()
+    if match.term("feast").has("bound_only") and not lead.has("after", "before", "counts", "step", "period"):
         return None
-    month, day = (int(part) for part in match["feast"].split("-"))
-    return on(dates.next_date(month, day, setting.today - _FEAST_LINGERS if lead.has("after") else setting.today))
+    day = dates.next_feast(match["feast"], setting.today - _FEAST_LINGERS if lead.has("after") else setting.today)
+    if match.before().has("of") and lead.tags.get("period") == "week":
+        return Days(*dates.week_of(day))
+    return on(day)
+
+
+@rule("holy weekday")
+def _good_friday(match: Match, setting: Setting) -> Meaning | None:
+    """Not so in "that's good Friday then"."""
+    is_the_feast = match.number("weekday") == 4 and match.before().has("on", "for", "counts", "step", "not")
+    return on(dates.next_feast("easter-2", setting.today)) if is_the_feast else None
 
 
 @rule("this part")
@@ -119,7 +128,7 @@ def _reads_as_a_month(match: Match) -> bool:
 
 def _date(year: int | None, month: int, day: int, today: date) -> Meaning:
     found = dates.valid_date(year, month, day) if year else dates.next_date(month, day, today)
-    return on(found) or Other.NOTHING
+    return on(found) or Other.PUZZLE
 
 
 @rule("weekday? the? figures")
@@ -156,7 +165,7 @@ def _from_figures(parts: list[int], setting: Setting) -> Meaning:
         year = parts[2] + 2000 * (parts[2] < 100) if len(parts) == 3 else 0
     if month > 12 or day > 31 or (year and not 1900 <= year < 2200):
         return Other.NOTHING
-    return _date(year, month, day, setting.today)
+    return _date(year, month, day, setting.today) if month and day else Other.NOTHING
 
 
 @rule("weekday the? day", "weekday stop the day")
@@ -171,7 +180,7 @@ def _weekday_and_number(match: Match, setting: Setting) -> Meaning | None:
     fitting = next((day for day in (first, second) if day.weekday() == match.number("weekday")), None)
     is_a_date = "the" in match or match.term("day").has("ordinal") or after.has("at", "clock", "hour")
     if is_a_date or match.number("day") > 20:
-        return on(fitting, floating=True) or (on(first, floating=True) if after.has("of") else Other.NOTHING)
+        return on(fitting, floating=True) or (on(first, floating=True) if after.has("of") else Other.PUZZLE)
     is_a_range = after.has("to", "dash", "or") and match.after(2).has("hour")
     return on(fitting, floating=True) if setting.french and not is_a_range else None
 

@@ -23,6 +23,7 @@ def merge(mentions: list[Mention], terms: Terms, today: date) -> When:
         shift=step.shift if step else next((value for value in reversed(values) if isinstance(value, Shift)), None),
         step_minutes=step.minutes if step else WEEK_MINUTES * _names_the_week_after(wanted, terms),
         same_time=Other.SAME_TIME in values,
+        same_day=Other.SAME_DAY in values,
         spans=tuple(dict.fromkeys((terms[mention.start].start, terms[mention.end - 1].end) for mention in mentions)),
     )
     when = _with_times(_with_days(when, wanted, terms, today), wanted, terms)
@@ -94,9 +95,14 @@ def _with_days(when: When, wanted: list[Mention], terms: Terms, today: date) -> 
     others = weekdays - {day.weekday() for day in exact}
     exact = sorted({*exact, *(dates.next_weekday(weekday, today + DAY) for weekday in others)})
     if len(exact) == 1 or exact[-1] - exact[0] > _LONGEST_EXCLUSION:
-        return replace(when, date=exact[-1])
+        return replace(when, date=exact[-1], any_month=not first and _name_no_month(points, terms))
     skipped = frozenset(dates.dates_between(exact[0], exact[-1])) - set(exact)
     return replace(when, first_day=exact[0], last_day=exact[-1], excluded_dates=skipped)
+
+
+def _name_no_month(points: list[Mention], terms: Terms) -> bool:
+    """True of "the 12th". In "Friday the 12th", the weekday has settled the month."""
+    return all(days.floating for days in _days(points)) and not any(terms[each.start].has("weekday") for each in points)
 
 
 def _days(mentions: list[Mention]) -> list[Days]:

@@ -1,9 +1,11 @@
 """Rules for times of day, and for the numbers that only look like one."""
 
-from agent.language.grammar import Grammar, Match, Term, Terms
+from agent.language.grammar import Match, Term, Terms
+from agent.language.when.distances import DISTANCES
 from agent.language.when.values import NOON, Clock, Hours, Meaning, Other, Setting, Shift, Step
 
-TIMES: Grammar[Setting, Meaning] = Grammar()
+# "Une heure" is a distance before it is one o'clock.
+TIMES = DISTANCES.extended()
 
 _LINKS = ("to", "dash", "and", "or")
 _DAY_WORDS = ("weekday", "relative", "month")
@@ -51,8 +53,16 @@ def _same_time(match: Match, setting: Setting) -> Meaning:
 
 @TIMES.rule("step")
 def _step(match: Match, setting: Setting) -> Meaning | None:
-    """Declines "the day before my trip" and "two hours later than that", which count from something else."""
-    return None if match.after().has("person", "of", "than", "the", "feast") else Step(match.number("step"))
+    return Step(match.number("step"))
+
+
+@TIMES.rule("same_day")
+def _same_day(match: Match, setting: Setting) -> Meaning | None:
+    """A bare "that day" asks for nothing: "are you open that day?"."""
+    is_asked_for = match["same_day"] == "always" or match.before().has(
+        "shift", "part", "h", "meridiem", "clock", "hour"
+    )
+    return Other.SAME_DAY if is_asked_for else None
 
 
 @TIMES.rule("shift")

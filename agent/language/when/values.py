@@ -1,14 +1,15 @@
 """What a message can say about days and times."""
 
 import datetime as dt
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 
 from agent.language.text import Span
 
 NOON = 12 * 60
-LAST_MINUTE = 24 * 60 - 1
-WEEK_MINUTES = 7 * 24 * 60
+DAY_MINUTES = 24 * 60
+LAST_MINUTE = DAY_MINUTES - 1
+WEEK_MINUTES = 7 * DAY_MINUTES
 
 
 class Shift(StrEnum):
@@ -54,6 +55,7 @@ class When:
     same_day: bool = False
     puzzling: str = ""
     leaving: "When | None" = None
+    any_month: bool = field(default=False, compare=False)  # "The 12th", whose month a booking may still set.
 
     def __bool__(self) -> bool:
         return self != When(spans=self.spans, leaving=self.leaving)
@@ -65,6 +67,13 @@ class When:
     @property
     def names_hours(self) -> bool:
         return bool(self.time or self.earliest or self.latest)
+
+    def day_and_time(self) -> tuple[dt.date | None, dt.time | None]:
+        """The one day and the one exact time that the message is about, where there is only one."""
+        if self.leaving and not self:
+            return self.leaving.day_and_time()
+        is_one_day = all(window.date == self.date for window in self.alternatives)
+        return self.date if is_one_day else None, None if self.alternatives else self.time
 
     def allows(self, start: dt.datetime) -> bool:
         """Whether a local start time meets everything that was said."""
@@ -88,7 +97,8 @@ class Setting:
     day_first: bool
     expected: bool
     speaks_of_a_score: bool
-    now: dt.datetime | None = None
+    asks: bool
+    now: dt.datetime | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,13 +151,24 @@ class Step:
         return Shift.LATER if self.minutes > 0 else Shift.EARLIER
 
 
+@dataclass(frozen=True, slots=True)
+class Moment:
+    """A day with its time, as in "in two hours". As a limit, it is the latest that will do."""
+
+    day: dt.date
+    minutes: int
+    is_a_limit: bool
+
+
 class Other(Enum):
     ANYTIME = auto()
     SAME_TIME = auto()
-    NOTHING = auto()  # A quantity or an impossible date, matched so that no other rule takes its words.
+    SAME_DAY = auto()
+    PUZZLE = auto()  # A phrase with a part that is impossible, or not understood.
+    NOTHING = auto()  # A quantity, matched so that no other rule takes its words.
 
 
-Meaning = Days | Clock | Hours | Shift | Step | Other
+Meaning = Days | Clock | Hours | Shift | Step | Moment | Other
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,10 +26,10 @@ class Command(BaseCommand):
                 text, language, today = _parse(line)
             except ValueError as error:
                 raise CommandError(f"Line {number}: {error}") from error
-            when = read_when(text, language=language, today=today)
+            day, time = read_when(text, language=language, today=today).day_and_time()
             understood = {
-                "date": when.date and when.date.isoformat(),
-                "time": when.time and when.time.isoformat("minutes"),
+                "date": day and day.isoformat(),
+                "time": time and time.isoformat("minutes"),
                 "consent": judge_consent(text, language=language),
             }
             self.stdout.write(json.dumps(understood))

@@ -1,18 +1,19 @@
 """Every reader takes any text, without crashing and with work in proportion to its length."""
 
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent.language.choices import read_choice
-from agent.language.consent import judge_consent, read_yes_no
+from agent.language.consent import Shown, judge_consent, read_yes_no
 from agent.language.contacts import read_address, read_email, read_name, read_phone
 from agent.language.lexicon import load_lexicon
 from agent.language.numbers import read_numbers
 from agent.language.repeats import read_repeat
-from agent.language.when import read_when
+from agent.language.when import anchored, read_when
 from tests.work import lines_run
 
 OFFERED = [datetime.combine(date(2027, 3, 4), time(hour)) for hour in (9, 14, 19)]
@@ -34,11 +35,14 @@ MESSAGES = st.one_of(st.text(max_size=40), st.lists(WORDS, max_size=10).map(" ".
 def read_everything(text, language="fr", today=date(2027, 3, 1), expected=True):
     """Run every reader, and return the spans that they report."""
     country = "FR" if language == "fr" else "US"
-    judge_consent(text, language=language)
+    now = datetime.combine(today, time(23), ZoneInfo("Europe/Paris"))
+    judge_consent(text, language=language, about="move", shown=Shown(today, now, now))
+    when = read_when(text, language=language, today=today, now=now, expected=expected)
+    anchored(when, now + timedelta(days=40), today)
     read_yes_no(text, language=language)
     assert read_choice(text, language=language, today=today, offered=OFFERED) in (None, 0, 1, 2)
     several = [
-        read_when(text, language=language, today=today, expected=expected),
+        when,
         read_repeat(text, language=language),
         read_address(text, postcodes=["78704"], country=country, expected=expected),
     ]
@@ -70,6 +74,9 @@ def test_any_message_is_read_and_its_spans_lie_inside_it(text, language, today, 
         "Mr ",
         "12 rue de ",
         "le premier ",
+        "le lundi après mon ",
+        "lundi matin ou ",
+        "oui je suis malade et ",
     ],
 )
 def test_work_grows_in_proportion_to_length(piece):

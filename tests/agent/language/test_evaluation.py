@@ -42,7 +42,8 @@ def test_dates_and_times_are_read_as_labelled(path, target):
     missed, wrong = [], []
     for row in rows:
         when = read_when(row["text"], language=row["language"], today=date.fromisoformat(row["today"]))
-        read = {"date": when.date and when.date.isoformat(), "time": when.time and when.time.isoformat("minutes")}
+        day, time = when.day_and_time()
+        read = {"date": day and day.isoformat(), "time": time and time.isoformat("minutes")}
         # In the public files, null means "not labelled".
         differing = [key for key in read if read[key] != row[key] and (row[key] or path.parent == OWN)]
         if differing:

@@ -160,14 +160,14 @@ def test_a_bare_number_is_an_hour_only_when_one_was_asked_for():
     assert not read("4 seats", "en", expected=True)
 
 
-@pytest.mark.parametrize("text", ["le 30 février", "dans 2h", "mon canapé", "je m'appelle Jean Mars", "Eve Martin"])
+@pytest.mark.parametrize("text", ["le four", "dans 2h", "mon canapé", "je m'appelle Jean Mars", "Eve Martin"])
 def test_words_that_only_resemble_a_day_or_a_time_give_nothing(text):
     assert not read(text, "fr")
 
 
-def test_a_weekday_and_a_number_that_disagree_give_no_date():
+def test_a_weekday_and_a_number_that_disagree_are_asked_about():
     assert read("tuesday the 9th", "en").date == march(9)
-    assert not read("tuesday the 10th", "en")
+    assert read("tuesday the 10th", "en") == When(puzzling="tuesday the 10th")
 
 
 def test_spans_point_into_the_original_text():
