@@ -75,6 +75,8 @@ def _is_enough(signs: Sign, about: About) -> bool:
         return False
     if Sign.ASIDE in signs and Sign.REASON not in signs:
         return False  # A "yes" may be meant for someone else in the room.
+    if Sign.CLASH in signs and Sign.WHEN in signs:
+        return False
     # "Thursday is fine" and "Sam is fine" may praise the booking as it stands.
     if about in ("cancel", "amend"):
         may_praise_it = bool(signs & (Sign.WHEN | Sign.THING))

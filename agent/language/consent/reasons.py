@@ -4,6 +4,7 @@ Such a clause is known by its small words: how it opens, and whether any of them
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from agent.language.consent.values import About, Sign
 from agent.language.grammar import Term, Terms
@@ -93,10 +94,17 @@ def _for_cancelling(part: Terms) -> Sign | None:
     if part.has("glad", "former") or denials > 1 or (part.has("negation") and part.has("busy", "mishap")):
         return None
     if any(term.has("attend", "free") and not (term.has("auxiliary") and part.has("busy")) for term in part):
-        return Sign.REASON if denials else None
+        if part.has("unable"):
+            return Sign.REASON
+        # With a mere "ok", "no need" may be about cancelling. In "nothing stops me coming", coming is not denied.
+        is_denied = any(
+            (one.has("negation") and other.has("attend", "free")) or (one.has("attend") and other.has("negation"))
+            for one, other in pairwise(part)
+        )
+        return Sign.REASON | Sign.STORY if is_denied else None
     if part.has("lifted"):
         return None
-    if part.has("mishap", "gives_away") or part[-1].has("unable"):
+    if part.has("mishap", "gives_away"):
         return Sign.REASON
     if part.has("unable", "busy"):
         return Sign.REASON | Sign.STORY
@@ -105,11 +113,11 @@ def _for_cancelling(part: Terms) -> Sign | None:
 
 def _for_moving(part: Terms) -> Sign | None:
     """The old time may be named only to be given up, and the new one only to be welcomed."""
-    troubles = sum(term.has("negation", "unable") for term in part) + part.has("busy", "mishap")
+    troubles = sum(term.has("unable") for term in part) + part.has("busy", "mishap")
     if part.has("lifted"):
         return None
     if part.has("former"):
-        if part.has("when", "glad") or troubles > 1:
+        if part.has("when", "glad", "negation") or troubles > 1:
             return None
         is_an_engagement = (
             part[0].has("speaker", "possessive") and not part.has("attend", "free") and any(not t.tags for t in part)
@@ -118,7 +126,7 @@ def _for_moving(part: Terms) -> Sign | None:
     if part.has("negation", "unable"):
         return None
     if troubles:
-        return None if part.has("when", "that_day", "glad", "free", "attend") else Sign.STORY
+        return None if part.has("when", "that_day", "glad", "free", "attend") else Sign.STORY | Sign.CLASH
     if part.has("attend", "free") and not part.has("when", "that_day", "glad"):
         return None  # "I can come" may mean that the old time suits again.
     return _for_coming(part, "move")
@@ -130,7 +138,7 @@ def _for_coming(part: Terms, about: About) -> Sign | None:
     is_glad = part.has("glad") and (part[0].tags or _is_a_statement(part, about))
     if is_glad or (part.has("free") and part.has("speaker")):
         return Sign.STORY if part.has("loose") else Sign.REASON
-    return None if part.has("when", "that_day", "free", "wish") else _neutral(part, about)
+    return None if part.has("when", "thing", "that_day", "free", "wish") else _neutral(part, about)
 
 
 def _neutral(part: Terms, about: About) -> Sign | None:

@@ -37,5 +37,6 @@ class Sign(IntFlag):
     WHEN = auto()  # The right day or time, repeated.
     THING = auto()  # The right person, service or price, repeated.
     REASON = auto()  # It speaks for the action.
+    CLASH = auto()  # The customer is busy, and does not say when.
     STORY = auto()  # A plain statement that raises no objection.
     ASIDE = auto()  # Any other clause that raises none.

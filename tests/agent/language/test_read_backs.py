@@ -98,6 +98,10 @@ def test_a_wish_to_leave_things_alone_changes_nothing(language, text):
         ("en", "Ok, my meeting got moved", ""),
         ("fr", "Bon d'accord, je me ferai remplacer au boulot", ""),
         ("en", "Yes, I don't want to cancel", ""),
+        ("en", "Yes, nothing stops me coming", ""),
+        ("fr", "C'est bon, plus besoin", ""),
+        ("fr", "Oui, mardi ne me dérange pas", ""),
+        ("fr", "Oui, jeudi je travaille", "cancel"),
     ],
 )
 def test_a_reply_agrees_to_the_actions_that_it_fits(language, text, agrees_to):
