@@ -17,8 +17,15 @@ def _load():
 
 
 def _next_job_id():
+    """Once the worker has done what is due, so that a step is not timed against the last one's jobs."""
     from django.db import connection
 
+    from bookings.models import Job
+
+    deadline = time.monotonic() + 120
+    while Job.objects.filter(event__isnull=False, gave_up_at=None).exists():
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
     with connection.cursor() as cursor:
         cursor.execute("SELECT nextval(pg_get_serial_sequence('bookings_job', 'id'))")
         return cursor.fetchone()[0]

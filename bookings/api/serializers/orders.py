@@ -56,7 +56,7 @@ class CustomerRequest(Strict):
 
 
 class OverrideRequest(Strict):
-    """Staff only. Nobody can override an overlap. The reason is audited for good: do not name the customer."""
+    """Staff only. Nobody can override an overlap. The audit trail shows the reason until the customer is erased."""
 
     reason = Text()
     rules = serializers.ListField(child=Choice(sorted(WAIVABLE)), required=False)

@@ -25,9 +25,10 @@ from bookings.api.serializers.series import (
 )
 from bookings.limits.rates import Activity
 from bookings.orders import Move, Terms
-from bookings.queries.series import Schedule, get_series
+from bookings.queries.series import Schedule, find_series, get_series
 from bookings.queries.series_moves import MovePlan, SeriesMove, preview_following
 from bookings.records import SeriesPreview, SeriesRecord
+from bookings.tenancy import scope
 
 from .bookings import BOOKING_HEADERS, EXAMPLE
 
@@ -86,14 +87,15 @@ class SeriesView(BusinessView):
     token_kind = SERIES_TOKEN
 
     def find_object(self) -> None:
-        self.series = get_series(self.catalogue.id, self.kwargs["reference"])
+        with scope(self.catalogue.id):
+            self.reference = find_series(self.kwargs["reference"]).reference
 
 
 class OneSeries(SeriesView):
     @Operation("get_series", Who.TOKEN | Who.STAFF, reply=SeriesSerializer)
     def get(self, given: Given) -> SeriesRecord:
         """Read a series and its visits."""
-        return self.series
+        return get_series(self.catalogue.id, self.reference)
 
 
 class RescheduleSeries(SeriesView):
@@ -112,7 +114,7 @@ class RescheduleSeries(SeriesView):
         return move_following(
             business_id=self.catalogue.id,
             actor=self.actor,
-            series=self.series.reference,
+            series=self.reference,
             move=Move(given["booking"], given["technician"]),
             start=given["start"],
             exceptions=given.get("exceptions"),
@@ -135,7 +137,7 @@ class PreviewRescheduleSeries(SeriesView):
     def post(self, given: Given) -> MovePlan:
         """List the dates that a move of one visit and the following would give, without changing anything."""
         move, exceptions = Move(given["booking"], given["technician"]), given.get("exceptions", {})
-        asked = SeriesMove(self.series.reference, move, given["start"], exceptions, override_in(given))
+        asked = SeriesMove(self.reference, move, given["start"], exceptions, override_in(given))
         return preview_following(self.catalogue.id, asked, actor=self.actor)
 
 
@@ -158,7 +160,7 @@ class AmendSeries(SeriesView):
         return amend_following(
             business_id=self.catalogue.id,
             actor=self.actor,
-            series=self.series.reference,
+            series=self.reference,
             reference=given["booking"],
             amendment=amendment_in(given),
             terms=Terms(price=given.get("expected_price")),
@@ -175,9 +177,7 @@ class AgreeToSeries(SeriesView):
 
         A date that is no longer free becomes a gap. Agreeing twice books once.
         """
-        return book_rest(
-            business_id=self.catalogue.id, actor=self.actor, series=self.series.reference, notify=given["notify"]
-        )
+        return book_rest(business_id=self.catalogue.id, actor=self.actor, series=self.reference, notify=given["notify"])
 
 
 class DeclineSeries(SeriesView):
@@ -185,7 +185,7 @@ class DeclineSeries(SeriesView):
     def post(self, given: Given) -> SeriesRecord:
         """Stop a series that is `awaiting` after the visits that are booked."""
         return decline_rest(
-            business_id=self.catalogue.id, actor=self.actor, series=self.series.reference, notify=given["notify"]
+            business_id=self.catalogue.id, actor=self.actor, series=self.reference, notify=given["notify"]
         )
 
 
@@ -203,7 +203,7 @@ class CancelSeries(SeriesView):
         return cancel_following(
             business_id=self.catalogue.id,
             actor=self.actor,
-            series=self.series.reference,
+            series=self.reference,
             reference=given["booking"],
             notify=given["notify"],
         )

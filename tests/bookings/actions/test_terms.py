@@ -13,6 +13,7 @@ from bookings.errors import PriceChanged, TermsChanged
 from bookings.orders import Move, Order, Terms
 from bookings.queries.series import Schedule, get_series
 from bookings.scheduling.recurrence import Recurrence
+from tests.agent.channels.test_mcp import Refused, call_tool, key_of
 from tests.cast import ALICE, CUSTOMER, at, book_at, workshop
 
 
@@ -43,3 +44,14 @@ def test_nothing_is_done_on_terms_shown_under_another_currency_or_time_zone(chan
 
 def test_the_fingerprint_of_terms_stored_by_an_earlier_release_still_matches():
     assert _hash(Terms(price=Decimal(65), minutes=45)) == _hash({"price": "65", "minutes": 45})
+
+
+def test_a_proposal_made_through_mcp_under_another_currency_is_not_confirmed():
+    business = workshop()
+    key, customer = key_of(business), {"name": ALICE.name, "email": ALICE.email}
+    asked = {"service": "visit", "start": "2027-03-04T10:00:00+01:00", "customer": customer}
+    proposal = call_tool(business.slug, key, "prepare_booking", **asked)["proposal"]
+    workshop(currency="CHF")
+
+    with pytest.raises(Refused, match="price_changed"):
+        call_tool(business.slug, key, "confirm", proposal=proposal)
