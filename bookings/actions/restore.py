@@ -1,0 +1,101 @@
+"""Undoes a cancellation, while the visit's time is still free."""
+
+from dataclasses import replace
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from bookings.actors import Actor, ActorKind
+from bookings.errors import NotBookable, NotOnline
+from bookings.models import Assignment, Booking, Customer, Event, Series
+from bookings.orders import NO_TERMS, Terms
+from bookings.queries.bookings import find_record
+from bookings.queries.catalogue import catalogue_of
+from bookings.queries.repairs import KEPT_WITH_THE_TIME
+from bookings.records import BookingRecord
+from bookings.scheduling.calendar import Placement
+from bookings.tenancy import scope
+
+from .assigning import assignments_for
+from .desk import Desk, locked_calendar
+from .quotas import check_visit
+from .receipts import Attempt
+from .reschedule import place_again
+
+
+def restore(
+    *, business_id: int, actor: Actor, reference: str, terms: Terms = NO_TERMS, idempotency_key: str = ""
+) -> BookingRecord:
+    """The booking keeps its reference and price, and its crew and room where they are free. Twice changes nothing."""
+    with locked_calendar(business_id, actor) as desk:
+        attempt = Attempt(desk, idempotency_key, "restore", reference, terms)
+        if replayed := attempt.booking():
+            return replayed
+        before = find_record(desk.catalogue, reference)
+        attempt.refuse_reuse()
+        if before.status != Booking.Status.CANCELLED:
+            return attempt.keep_booking(before)
+        terms.check_business(desk.catalogue)
+        terms.check_booking(sequence=before.sequence)
+        return attempt.keep_booking(_save(desk, before, _placement(desk, before)))
+
+
+def check_restorable(business_id: int, reference: str, *, actor: Actor) -> None:
+    """Raises what `restore` would. Writes nothing."""
+    with scope(business_id):
+        desk = Desk(catalogue_of(business_id), actor, timezone.now())
+        _placement(desk, find_record(desk.catalogue, reference))
+
+
+def _placement(desk: Desk, record: BookingRecord) -> Placement:
+    if record.start <= desk.now:
+        raise NotBookable(_("This visit has already begun."), reason="cut_off")
+    if not desk.actor.is_staff and not _is_the_customers_to_undo(record):
+        raise NotOnline
+    placement = place_again(desk, record, "", KEPT_WITH_THE_TIME)
+    check_visit(desk, record.visit(desk.catalogue), record.start, placement)
+    return placement
+
+
+def _is_the_customers_to_undo(record: BookingRecord) -> bool:
+    """Not what the office cancelled, nor a visit of a series that has ended."""
+    cancellations = Event.objects.filter(kind="booking.cancelled", subject_id=record.id).order_by("-id")
+    return (
+        cancellations.values_list("actor_kind", flat=True).first() == ActorKind.CUSTOMER
+        and not Series.objects.filter(reference=record.series, ended_at__isnull=False).exists()
+        and not Customer.objects.filter(pk=record.contact.customer_id or 0, blocked=True).exists()
+    )
+
+
+def _save(desk: Desk, before: BookingRecord, placement: Placement) -> BookingRecord:
+    catalogue, confirmed = desk.catalogue, Booking.Status.CONFIRMED.value
+    after = replace(
+        before,
+        status=confirmed,
+        late=False,
+        crew=placement.crew,
+        room=placement.room,
+        sequence=before.sequence + 1,
+        updated_at=desk.now,
+    )
+    Booking.objects.filter(pk=after.id).update(
+        status=confirmed,
+        late=False,
+        cancelled_at=None,
+        technician_id=catalogue.technician_by_key[after.technician].id,
+        sequence=after.sequence,
+        updated_at=desk.now,
+        **({"source": desk.actor.source} if desk.actor.source else {}),
+    )
+    Assignment.objects.filter(booking_id=after.id).delete()
+    Assignment.objects.bulk_create(
+        assignments_for(catalogue, after.visit(catalogue), after.start, placement, booking_id=after.id)
+    )
+    desk.emit(
+        "booking.restored",
+        after.id,
+        reference=after.reference,
+        sequence=after.sequence,
+        customer_id=after.contact.customer_id,
+    )
+    return after
