@@ -1,4 +1,4 @@
-# make install | demo | test | test-system | check | bench | messages | screenshots | pins
+# make install | demo | test | test-system | check | bench | messages | classifier | screenshots | pins
 #
 # `make test VENV=path`, or a symbolic link named .venv, uses an environment as it is and installs nothing.
 
@@ -12,7 +12,7 @@ ifeq ($(VENV)$(shell test -L .venv && echo linked),.venv)
 INSTALLED = .venv/installed
 endif
 
-.PHONY: install demo test test-system check bench messages screenshots pins
+.PHONY: install demo test test-system check bench messages classifier screenshots pins
 
 install: $(INSTALLED)
 	@$(BIN)/python -m compileall -q config bookings audit agent
@@ -51,6 +51,9 @@ endif
 
 messages: install
 	$(CRENEAU) makemessages
+
+classifier: install
+	$(BIN)/python -m agent.understanding.training
 
 screenshots: install
 	$(BIN)/python -m docs.screenshots.take

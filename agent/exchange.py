@@ -10,7 +10,7 @@ from bookings.actors import Channel
 
 @dataclass(frozen=True, kw_only=True)
 class Incoming:
-    """One message, with what the entrance knows about it. Nothing here can be set by a planner.
+    """One message, with what the entrance knows about it. Nothing here can be set by a reader.
 
     `visitor` is the secret under which slots are held. `sender` is the number that an SMS or a call came from.
     `in_turn` is false when the message arrived before the agent's latest one was sent, or staff have spoken since.
@@ -46,6 +46,15 @@ class HandOver:
     summary: str = ""
 
 
+@dataclass(frozen=True)
+class PassedOn:
+    """A message for staff. `booking` is the reference of the proved booking that it is about, if any."""
+
+    summary: str
+    booking: str = ""
+    danger: str = ""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Reply:
     """`booking` is the reference of a booking that this turn made or changed."""
@@ -56,6 +65,7 @@ class Reply:
     buttons: tuple[Button, ...] = ()
     booking: str = ""
     hand_over: HandOver | None = None
+    passed_on: PassedOn | None = None
 
 
 @dataclass(frozen=True)
@@ -67,7 +77,7 @@ class ToolCall:
 
 @dataclass(frozen=True, kw_only=True)
 class Step:
-    """A tool call and its outcome. `refusal` is the guard's stable code, and `result` the sentence for the planner."""
+    """A command and its outcome. `refusal` is the guard's stable code, and `result` the sentence for a model."""
 
     call: ToolCall
     result: str
@@ -85,7 +95,7 @@ class Route(StrEnum):
 
 @dataclass(kw_only=True)
 class Trace:
-    """How a turn went. It holds the customer's words: mask it before storing it. The model planner fills its share."""
+    """How a turn went. It holds the customer's words: mask it before storing it. The model's reader fills its share."""
 
     route: Route = Route.RULES
     fallback_cause: str = ""

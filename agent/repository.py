@@ -3,30 +3,43 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Protocol
+from typing import Any, Protocol
 
 from django.db.models import Q
+from django.utils import timezone
 
-from agent.faq import Passage
-from agent.knowledge.search import find_passage
+from agent.knowledge.passages import Passage
+from agent.knowledge.rewording import reworded
+from agent.knowledge.search import find_passages
 from agent.repository_in_memory import InMemoryBookingRepository
+from agent.understanding.kinds import Example
 from bookings.actions import holds, verification
+from bookings.actions.amend import amend
 from bookings.actions.book import book
 from bookings.actions.cancel import cancel
 from bookings.actions.receipts import find_receipt
 from bookings.actions.reschedule import reschedule
+from bookings.actions.restore import check_restorable, restore
 from bookings.actions.series import book_series, offer_series
+from bookings.actions.series_amend import amend_following
+from bookings.actions.series_changes import cancel_following, move_following
 from bookings.actions.waitlist import join_waitlist
 from bookings.actors import Actor, Proof
+from bookings.amendments import Amendment
 from bookings.contacts import Contact
+from bookings.messaging.reach import can_reach
 from bookings.models import Booking
 from bookings.orders import Move, Order, Terms
 from bookings.outbox import emit
+from bookings.queries.amendments import preview_amendment
 from bookings.queries.availability import get_quote, ranked_slots
 from bookings.queries.bookings import get_booking, records
 from bookings.queries.catalogue import catalogue_of
+from bookings.queries.moves import preview_move
 from bookings.queries.proofs import proof_for, proven_bookings, with_trusted_contact
 from bookings.queries.series import Schedule, get_series
+from bookings.queries.series_moves import SeriesMove, preview_following
+from bookings.queries.visits import visits_on
 from bookings.records import BookingRecord, HoldRecord, SeriesPreview
 from bookings.scheduling.catalogue import Catalogue
 from bookings.scheduling.quotes import Quote
@@ -63,6 +76,26 @@ class BookingRepository(Protocol):
 
     def cancel(self, actor: Actor, reference: str, terms: Terms, key: str) -> BookingRecord: ...
 
+    def preview_move(self, actor: Actor, move: Move, start: datetime) -> BookingRecord: ...
+
+    def preview_following(self, actor: Actor, asked: SeriesMove) -> tuple[SeriesPreview, str]:
+        """The dates of the moved series, and their digest for `Terms.dates`."""
+
+    def move_following(self, actor: Actor, asked: SeriesMove, terms: Terms, key: str) -> BookingRecord: ...
+
+    def cancel_following(self, actor: Actor, series: str, reference: str, terms: Terms) -> BookingRecord: ...
+
+    def check_restorable(self, actor: Actor, reference: str) -> None: ...
+
+    def restore(self, actor: Actor, reference: str, terms: Terms, key: str) -> BookingRecord: ...
+
+    def preview_amendment(self, actor: Actor, reference: str, amendment: Amendment) -> BookingRecord: ...
+
+    def amend(
+        self, actor: Actor, series: str, reference: str, amendment: Amendment, terms: Terms, key: str
+    ) -> BookingRecord:
+        """With a `series`, its later visits too."""
+
     def outcome(self, actor: Actor, key: str) -> BookingRecord | None: ...
 
     def preview_series(self, actor: Actor, order: Order, schedule: Schedule) -> SeriesPreview: ...
@@ -94,7 +127,19 @@ class BookingRepository(Protocol):
 
     def resend_recap(self, actor: Actor, booking: BookingRecord) -> None: ...
 
-    def find_passage(self, question: str, language: str) -> Passage | None: ...
+    def can_reach(self, contact: Contact) -> bool:
+        """Whether a message to them would really leave."""
+
+    def visits_before(self, booking: BookingRecord) -> int:
+        """How many visits its technician has yet to finish before it, that day."""
+
+    def find_passages(self, question: str, language: str) -> list[Passage]:
+        """The likeliest to answer it first."""
+
+    def reworded(self, passage: Passage, language: str) -> Passage: ...
+
+    def examples(self) -> Sequence[Example]:
+        """What the office has taught."""
 
 
 @dataclass(frozen=True)
@@ -150,6 +195,47 @@ class DjangoBookingRepository:
             terms=terms,
             idempotency_key=key,
         )
+
+    def preview_move(self, actor: Actor, move: Move, start: datetime) -> BookingRecord:
+        return preview_move(self.business_id, move, start, actor=self._sourced(actor))
+
+    def preview_following(self, actor: Actor, asked: SeriesMove) -> tuple[SeriesPreview, str]:
+        plan = preview_following(self.business_id, asked, actor=self._sourced(actor))
+        return SeriesPreview(plan.quote, tuple(plan.dates)), plan.digest
+
+    def move_following(self, actor: Actor, asked: SeriesMove, terms: Terms, key: str) -> BookingRecord:
+        move_following(
+            **self._acting(actor),
+            series=asked.series,
+            move=asked.move,
+            start=asked.start,
+            exceptions=dict(asked.exceptions),
+            terms=terms,
+            idempotency_key=key,
+        )
+        return get_booking(self.business_id, asked.move.reference)
+
+    def cancel_following(self, actor: Actor, series: str, reference: str, terms: Terms) -> BookingRecord:
+        cancel_following(**self._acting(actor), series=series, reference=reference, terms=terms)
+        return get_booking(self.business_id, reference)
+
+    def check_restorable(self, actor: Actor, reference: str) -> None:
+        check_restorable(self.business_id, reference, actor=self._sourced(actor))
+
+    def restore(self, actor: Actor, reference: str, terms: Terms, key: str) -> BookingRecord:
+        return restore(**self._acting(actor), reference=reference, terms=terms, idempotency_key=key)
+
+    def preview_amendment(self, actor: Actor, reference: str, amendment: Amendment) -> BookingRecord:
+        return preview_amendment(self.business_id, reference, amendment, actor=self._sourced(actor))
+
+    def amend(
+        self, actor: Actor, series: str, reference: str, amendment: Amendment, terms: Terms, key: str
+    ) -> BookingRecord:
+        asked: dict[str, Any] = {"reference": reference, "amendment": amendment, "terms": terms, "idempotency_key": key}
+        if not series:
+            return amend(**self._acting(actor), **asked)
+        amend_following(**self._acting(actor), series=series, **asked)
+        return get_booking(self.business_id, reference)
 
     def outcome(self, actor: Actor, key: str) -> BookingRecord | None:
         receipt = find_receipt(self.business_id, actor.channel, key)
@@ -231,8 +317,29 @@ class DjangoBookingRepository:
                 notify=True,
             )
 
-    def find_passage(self, question: str, language: str) -> Passage | None:
-        return find_passage(self.business_id, question, language)
+    def can_reach(self, contact: Contact) -> bool:
+        return can_reach(self.business_id, phone=contact.phone, email=contact.email)
+
+    def visits_before(self, booking: BookingRecord) -> int:
+        catalogue = self.catalogue()
+        technician = catalogue.technician_by_key[booking.technician]
+        with scope(self.business_id):
+            day = [each.booking for each in visits_on(catalogue, catalogue.local_date(booking.start), technician.id)]
+        return sum(
+            each.start < booking.start and each.status == "confirmed" and each.end > timezone.now() for each in day
+        )
+
+    def find_passages(self, question: str, language: str) -> list[Passage]:
+        return find_passages(self.business_id, question, language)
+
+    def reworded(self, passage: Passage, language: str) -> Passage:
+        return reworded(self.business_id, passage, language)
+
+    def examples(self) -> Sequence[Example]:
+        return ()
+
+    def _acting(self, actor: Actor) -> dict[str, Any]:
+        return {"business_id": self.business_id, "actor": self._sourced(actor)}
 
     def _sourced(self, actor: Actor) -> Actor:
         return replace(actor, source=self.source)

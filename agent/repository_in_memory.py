@@ -10,14 +10,19 @@ from decimal import Decimal
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agent.faq import Passage, match_faq
+from agent.knowledge.passages import Passage
+from agent.understanding.kinds import Example
+from agent.understanding.relevance import rank_passages
 from bookings.actions.holds import HOLD_FOR
 from bookings.actors import Actor, Proof
+from bookings.amendments import Amendment, amended
 from bookings.contacts import Contact, clean_contact
 from bookings.errors import Invalid, NotFound
 from bookings.models.fields import new_reference, new_token
 from bookings.orders import TO_BOOK, TO_ESTIMATE, CheckedOrder, Move, Order, Terms, check_audience, check_order
-from bookings.queries.series import Schedule, booked_ahead_until, refuse_clashes
+from bookings.queries.repairs import KEPT_WITH_THE_TIME
+from bookings.queries.series import Schedule, booked_ahead_until, refuse_clashes, start_on
+from bookings.queries.series_moves import SeriesMove
 from bookings.records import BookingRecord, HoldRecord, SeriesPreview
 from bookings.refusals import worded
 from bookings.scheduling.calendar import Calendar, Placement, Visit
@@ -56,9 +61,9 @@ class InMemoryBookingRepository:
         if isinstance(wanted, Move):
             record = self._find(wanted.reference)
             record.check_movable(self.business, actor, timezone.now())
-            visit, ignoring = record.visit(self.business), record.reference
+            visit, ignoring = record.visit(self.business), [record.reference]
         else:
-            visit, ignoring = check_order(self.business, wanted, actor, TO_ESTIMATE).visit, ""
+            visit, ignoring = check_order(self.business, wanted, actor, TO_ESTIMATE).visit, []
         with self._searching(actor, visit, wanted.technician, ignoring) as search:
             return best_slots(search, wish)
 
@@ -86,13 +91,9 @@ class InMemoryBookingRepository:
 
     def move(self, actor: Actor, move: Move, start: datetime, terms: Terms, key: str) -> BookingRecord:
         if key not in self._receipts:
-            before = self._find(move.reference)
-            before.check_movable(self.business, actor, timezone.now())
             terms.check_business(self.business)
-            terms.check_booking(sequence=before.sequence)
-            with self._searching(actor, before.visit(self.business), move.technician, move.reference) as search:
-                placement = place(search, start, keep=before.placement)
-            self._change(key, replace(before, start=start, crew=placement.crew, room=placement.room))
+            terms.check_booking(sequence=self._find(move.reference).sequence)
+            self._change(key, self.preview_move(actor, move, start))
         return self._receipts[key]
 
     def cancel(self, actor: Actor, reference: str, terms: Terms, key: str) -> BookingRecord:
@@ -104,6 +105,76 @@ class InMemoryBookingRepository:
             terms.check_booking(sequence=before.sequence, late=late)
             self._change(key, replace(before, status="cancelled", late=late))
         return self.stored[reference]
+
+    def preview_move(self, actor: Actor, move: Move, start: datetime) -> BookingRecord:
+        before = self._find(move.reference)
+        before.check_movable(self.business, actor, timezone.now())
+        with self._searching(actor, before.visit(self.business), move.technician, [move.reference]) as search:
+            placement = place(search, start, keep=before.placement)
+        return replace(before, start=start, crew=placement.crew, room=placement.room)
+
+    def preview_following(self, actor: Actor, asked: SeriesMove) -> tuple[SeriesPreview, str]:
+        """Every visit moves by as many days as the first."""
+        business, visits = self.business, self._following(asked.move.reference)
+        first, local = visits[0], asked.start.astimezone(business.zone)
+        days = [business.local_date(each.start) + (local.date() - business.local_date(first.start)) for each in visits]
+        starts = {day: start_on(business, day, local.time()) for day in days} | dict(asked.exceptions)
+        moving = [each.reference for each in visits]
+        with self._searching(actor, first.visit(business), asked.move.technician, moving) as search:
+            return SeriesPreview(first.quote, tuple(plan_series(replace(search, waived={Rule.HORIZON}), starts))), ""
+
+    def move_following(self, actor: Actor, asked: SeriesMove, terms: Terms, key: str) -> BookingRecord:
+        if key not in self._receipts:
+            terms.check_business(self.business)
+            planned = self.preview_following(actor, asked)[0].occurrences
+            refuse_clashes(self.business, list(planned))
+            for before, each in reversed(list(zip(self._following(asked.move.reference), planned, strict=True))):
+                if each.start and each.placement:
+                    self._change(key, replace(before, start=each.start, crew=each.placement.crew))
+                else:
+                    self._change(key, replace(before, status="cancelled"))
+        return self._receipts[key]
+
+    def cancel_following(self, actor: Actor, series: str, reference: str, terms: Terms) -> BookingRecord:
+        _first, *later = self._following(reference)
+        cancelled = self.cancel(actor, reference, terms, reference)
+        for each in later:
+            self.cancel(actor, each.reference, Terms(), each.reference)
+        return cancelled
+
+    def check_restorable(self, actor: Actor, reference: str) -> None:
+        record = self._find(reference)
+        with self._searching(actor, record.visit(self.business), record.technician) as search:
+            place(replace(search, waived=KEPT_WITH_THE_TIME), record.start, keep=record.placement)
+
+    def restore(self, actor: Actor, reference: str, terms: Terms, key: str) -> BookingRecord:
+        if key not in self._receipts:
+            terms.check_business(self.business)
+            terms.check_booking(sequence=self._find(reference).sequence)
+            self.check_restorable(actor, reference)
+            self._change(key, replace(self._find(reference), status="confirmed", late=False))
+        return self._receipts[key]
+
+    def preview_amendment(self, actor: Actor, reference: str, amendment: Amendment) -> BookingRecord:
+        business, before = self.business, self._find(reference)
+        before.check_amendable(business, actor, timezone.now(), work=bool(amendment.answers or amendment.address))
+        service = business.service_by_key[before.service]
+        after = before.with_details(amended(business, service, before.details, amendment, actor))
+        with self._searching(actor, after.visit(business), after.technician, [reference]) as search:
+            place(replace(search, waived=KEPT_WITH_THE_TIME), after.start, keep=after.placement)
+        return after
+
+    def amend(
+        self, actor: Actor, series: str, reference: str, amendment: Amendment, terms: Terms, key: str
+    ) -> BookingRecord:
+        if key not in self._receipts:
+            references = [each.reference for each in self._following(reference)] if series else [reference]
+            amendments = [self.preview_amendment(actor, each, amendment) for each in references]
+            terms.check_booking(sequence=amendments[0].sequence)
+            terms.check_quote(self.business, amendments[0].quote)
+            for each in reversed(amendments):
+                self._change(key, each)
+        return self._receipts[key]
 
     def outcome(self, actor: Actor, key: str) -> BookingRecord | None:
         return self._receipts.get(key)
@@ -169,8 +240,26 @@ class InMemoryBookingRepository:
     def resend_recap(self, actor: Actor, booking: BookingRecord) -> None:
         self.recaps.append(booking.reference)
 
-    def find_passage(self, question: str, language: str) -> Passage | None:
-        return match_faq(self.business.faq, question, language)
+    def can_reach(self, contact: Contact) -> bool:
+        return bool(contact.email)
+
+    def visits_before(self, booking: BookingRecord) -> int:
+        own = (each for each in self.stored.values() if each.status == "confirmed" and booking.technician in each.crew)
+        return sum(timezone.now() < each.end and each.start < booking.start for each in own)
+
+    def find_passages(self, question: str, language: str) -> list[Passage]:
+        return rank_passages(question, [Passage.of_faq(entry, language) for entry in self.business.faq], language)
+
+    def reworded(self, passage: Passage, language: str) -> Passage:
+        return passage
+
+    def examples(self) -> Sequence[Example]:
+        return ()
+
+    def _following(self, reference: str) -> list[BookingRecord]:
+        first = self._find(reference)
+        later = (each for each in self.stored.values() if each.series == first.series and each.start >= first.start)
+        return sorted((each for each in later if each.status == "confirmed"), key=lambda each: each.start)
 
     def _find(self, reference: str) -> BookingRecord:
         if reference not in self.stored:
@@ -184,10 +273,12 @@ class InMemoryBookingRepository:
         return checked
 
     @contextmanager
-    def _searching(self, actor: Actor, visit: Visit, technician: str, ignoring: str = "") -> Iterator[Search]:
+    def _searching(
+        self, actor: Actor, visit: Visit, technician: str, ignoring: Collection[str] = ()
+    ) -> Iterator[Search]:
         now, calendar = timezone.now(), Calendar()
         for record in self.stored.values():
-            if record.status == "confirmed" and record.reference != ignoring:
+            if record.status == "confirmed" and record.reference not in ignoring:
                 calendar = calendar.with_visit(epoch(record.start), record.visit(self.business), record.placement)
         for visitor, (hold, held, placement) in self._holds.items():
             if visitor != actor.visitor and hold.expires_at > now:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from agent.exchange import Incoming, Reply, Trace
 from agent.graph import build_graph, run_turn
+from agent.llm import Purpose, model_for
 from agent.models import Conversation
-from agent.planners.model import model_for
 from agent.repository import DjangoBookingRepository
 from bookings.actors import Channel
 from bookings.limits.sources import source_of
@@ -27,7 +27,7 @@ def run_graph(conversation: Conversation, incoming: Incoming) -> Outcome:
     business_id = conversation.business_id
     saver = TurnSaver(business_id)
     repository = DjangoBookingRepository(business_id, _source(conversation))
-    graph = build_graph(model_for(business_id), repository=repository, checkpointer=saver)
+    graph = build_graph(model_for(business_id, Purpose.PLANNING), repository=repository, checkpointer=saver)
     reply, trace = run_turn(graph, incoming, conversation.thread_id, conversation.checkpoint_id)
     return Outcome(reply, trace, saver.flush)
 

@@ -15,10 +15,10 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from agent.exchange import HandOver, HandOverReason, Incoming, Reply, Trace
-from agent.language.intents import Intent, read_intents
 from agent.llm.waiting import WaitingRoom, give_the_connection_back
 from agent.models import Conversation, Message
-from agent.replies.practical import emergency
+from agent.replies.dangers import warning
+from agent.understanding.classifier import classify
 from bookings.actors import Actor, ActorKind, Channel
 from bookings.contacts import plain_text
 from bookings.errors import IdempotencyMismatch, Invalid
@@ -229,10 +229,10 @@ def _store_outcome(conversation: Conversation, reply: Reply, trace: Trace) -> Me
 def _while_with_staff(conversation: Conversation, message: Message) -> Message | None:
     """The agent is silent, except that an emergency cannot wait for someone to open the inbox."""
     emit("conversation.customer_wrote", conversation.pk, _customer(conversation), message_id=message.pk)
-    if Intent.EMERGENCY not in read_intents(message.text, language=conversation.language).found:
+    if message.action or not (danger := classify([message.text], "opening")[0].danger):
         return None
     with translation.override(conversation.language):
-        text = emergency(catalogue_of(conversation.business_id))
+        text = warning(catalogue_of(conversation.business_id), danger)
     return store_reply(conversation, Reply(text=text, language=conversation.language))
 
 

@@ -1,13 +1,13 @@
-"""Reduces a text to the ideas in it: PostgreSQL's stems, and the bilingual concepts of vocabulary.toml."""
+"""Reduces a text to the ideas in it: its stems, and the bilingual concepts of vocabulary.toml."""
 
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
-from django.db import connection
+import snowballstemmer
 
 from agent.language.text import tokenize
 
@@ -47,14 +47,8 @@ def language_of(words: Sequence[str], usual: str) -> str:
     return max(CONFIGURATIONS, key=evidence)
 
 
-def ideas_of(texts: Sequence[tuple[str, str]]) -> list[list[Idea]]:
-    """The ideas of each (text, language), in one query a language."""
-    split = [(words_of(text), language) for text, language in texts]
-    stems = {
-        language: _stems({word for words, written_in in split if written_in == language for word in words}, language)
-        for language in CONFIGURATIONS
-    }
-    return [list(dict.fromkeys(_read(words, stems[language], language))) for words, language in split]
+def ideas_of(text: str, language: str) -> list[Idea]:
+    return list(dict.fromkeys(_read(words_of(text), language)))
 
 
 def spellings(idea: Idea) -> Iterator[tuple[str, str]]:
@@ -75,8 +69,8 @@ def is_essential(idea: Idea) -> bool:
     return idea.weight == CONCEPT and not all(_CONCEPTS[concept].get("incidental") for concept in idea.concepts)
 
 
-def _read(words: list[str], stem_of: Mapping[str, str], language: str) -> Iterator[Idea]:
-    known, stems, at = _known(language), [stem_of[word] for word in words], 0
+def _read(words: list[str], language: str) -> Iterator[Idea]:
+    known, stems, at = _known(language), [_stem(word, language) for word in words], 0
     while at < len(words):
         ends = range(min(at + _LONGEST_PHRASE, len(words)), at + 1, -1)
         end = next((end for end in ends if tuple(stems[at:end]) in known), at + 1)
@@ -96,11 +90,10 @@ def _known(language: str) -> dict[Phrase, frozenset[str]]:
     """The concepts of each listed phrase, by its stems. A common word has none."""
     common = _phrases(_VOCABULARY["common"][language])
     listed = [(name, phrase) for name, concept in _CONCEPTS.items() for phrase in _phrases(concept[language])]
-    stem_of = _stems({word for phrase in (*common, *(phrase for _, phrase in listed)) for word in phrase}, language)
     known: dict[Phrase, frozenset[str]] = defaultdict(frozenset)
     for name, phrase in listed:
-        known[tuple(stem_of[word] for word in phrase)] |= {name}
-    return {tuple(stem_of[word] for word in phrase): frozenset() for phrase in common} | known
+        known[tuple(_stem(word, language) for word in phrase)] |= {name}
+    return {tuple(_stem(word, language) for word in phrase): frozenset() for phrase in common} | known
 
 
 @cache
@@ -108,13 +101,9 @@ def _phrases(listed: str) -> list[Phrase]:
     return [tuple(words_of(phrase)) for phrase in listed.split(",")]
 
 
-def _stems(words: Iterable[str], language: str) -> dict[str, str]:
-    if not (words := list(words)):
-        return {}
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT word, coalesce((ts_lexize(%s::regdictionary, word))[1], word) FROM unnest(%s::text[]) word",
-            [f"{CONFIGURATIONS[language]}_stem", words],
-        )
-        # The French stemmer leaves the plural on "radios" and "tissus".
-        return {word: stem.removesuffix("s") if len(stem) > 4 else stem for word, stem in cursor.fetchall()}
+@lru_cache(maxsize=50_000)
+def _stem(word: str, language: str) -> str:
+    # A stemmer keeps its word as it works, so threads cannot share one.
+    stem: str = snowballstemmer.stemmer(CONFIGURATIONS[language]).stemWord(word[:40])
+    # The French one leaves the plural on "radios" and "tissus".
+    return stem.removesuffix("s") if len(stem) > 4 else stem

@@ -16,6 +16,8 @@ class Passage:
     heading: str
     language: str
     reworded: bool = False
+    # That it answers the question for which it was found.
+    chance: float = 0
 
     @property
     def whole(self) -> str:

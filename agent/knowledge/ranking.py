@@ -14,15 +14,15 @@ def score(asked: Sequence[Idea], heading: Sequence[Idea], body: Sequence[Idea]) 
     """Zero for a passage that does not answer. Otherwise higher is better."""
     if not _answers([idea for idea in asked if idea.weight > COMMON], heading, body):
         return 0
-    held = sum(idea.weight * (_likeness(idea, [*heading, *body]) + _likeness(idea, heading) / 2) for idea in asked)
-    on_subject = sum(idea.weight * _likeness(idea, asked) for idea in heading)
+    held = sum(idea.weight * (likeness(idea, [*heading, *body]) + likeness(idea, heading) / 2) for idea in asked)
+    on_subject = sum(idea.weight * likeness(idea, asked) for idea in heading)
     return held + on_subject / (2 * sum(idea.weight for idea in heading) or 1)
 
 
 def _answers(asked: Sequence[Idea], heading: Sequence[Idea], body: Sequence[Idea]) -> bool:
     """It must hold more than half of what was asked, by weight. A broad concept counts alone only in a heading."""
-    found = [idea for idea in asked if _likeness(idea, [*heading, *body])]
-    subject = [idea for idea in found if _likeness(idea, heading)]
+    found = [idea for idea in asked if likeness(idea, [*heading, *body])]
+    subject = [idea for idea in found if likeness(idea, heading)]
     if not subject and all(idea.concepts and idea.weight < CONCEPT for idea in found):
         return False
     missing = [idea for idea in asked if idea not in found]
@@ -32,7 +32,7 @@ def _answers(asked: Sequence[Idea], heading: Sequence[Idea], body: Sequence[Idea
     return sum(idea.weight for idea in found) > story + sum(idea.weight for idea in missing if is_essential(idea))
 
 
-def _likeness(idea: Idea, others: Sequence[Idea]) -> float:
+def likeness(idea: Idea, others: Sequence[Idea]) -> float:
     return max((_between(idea, other) for other in others), default=0)
 
 

@@ -1,58 +1,47 @@
 """Finds the passage of a business's FAQ or documents that answers a question."""
 
 import logging
-import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from django.conf import settings
 from django.db.models import F
 
 from agent.llm.waiting import give_the_connection_back
+from agent.understanding.relevance import rank_passages
 from bookings.queries.catalogue import catalogue_of
 from bookings.tenancy import scope
 
-from . import embeddings, fulltext, ranking
+from . import embeddings, fulltext
 from .ideas import ideas_of, language_of, words_of
+from .meanings import nearest_chunks, recall_vectors
 from .models import Chunk, Document
 from .passages import Passage
-from .rewording import reworded
 
 LONGEST_QUESTION = 500
+_NEAREST_BY_ENDPOINT = 0.5
+_NEAREST_CHUNKS = 6
 
 logger = logging.getLogger(__name__)
 
 
-def find_passage(business_id: int, question: str, language: str) -> Passage | None:
-    """None when no passage is good. Call it outside any transaction: it may ask a model."""
+def find_passages(business_id: int, question: str, language: str) -> list[Passage]:
+    """The likeliest first, each with its chance. Call it outside any transaction: it may ask an embedding endpoint."""
     question, language = question.replace("\0", " ")[-LONGEST_QUESTION:], language[:2]
     if not words_of(question):
-        return None
+        return []
     faq = [Passage.of_faq(entry, language) for entry in catalogue_of(business_id).faq]
-    passage = _by_title(faq, question) or _by_words(business_id, faq, question, language)
-    if passage is None and settings.EMBEDDING_MODEL:
-        passage = _by_meaning(business_id, faq, question)
-    return reworded(business_id, passage, language) if passage else None
-
-
-def _by_title(faq: Sequence[Passage], question: str) -> Passage | None:
-    """Also finds a question made only of small words, such as "Who are you?"."""
-    words = words_of(question)
-    return next((passage for passage in faq if words_of(passage.heading) == words), None)
-
-
-def _by_words(business_id: int, faq: Sequence[Passage], question: str, language: str) -> Passage | None:
-    language = language_of(words_of(question), language)
-    # The question may be one sentence of a message that says other things too.
-    sentences = [sentence for sentence in re.split(r"(?<=[.!?])\s+|\n", question) if "?" in sentence]
-    readings = ideas_of([(text, language) for text in dict.fromkeys([question, *sentences])])
+    asked = ideas_of(question, language_of(words_of(question), language))
+    nearest_ids = nearest_chunks(business_id, question, _NEAREST_CHUNKS)
     with scope(business_id):
-        passages = [*faq, *_passages(fulltext.candidates(business_id, readings[0]))]
-    parts = ideas_of([(part, passage.language) for passage in passages for part in (passage.heading, passage.text)])
-    scores = [
-        max(ranking.score(asked, heading, body) for asked in readings)
-        for heading, body in zip(parts[::2], parts[1::2], strict=True)
-    ]
-    return passages[scores.index(max(scores))] if any(scores) else None
+        ids = list(dict.fromkeys([*nearest_ids, *fulltext.candidates(business_id, asked)]))
+        chunks = _passages(ids) if ids else []
+    recall_vectors(business_id, ids)
+    ranked = rank_passages(question, [*faq, *chunks], language)
+    is_settled = ranked and ranked[0].chance >= _NEAREST_BY_ENDPOINT
+    if settings.EMBEDDING_MODEL and not is_settled and (nearest := _by_meaning(business_id, faq, question)):
+        return [replace(nearest, chance=_NEAREST_BY_ENDPOINT), *ranked]
+    return ranked
 
 
 def _by_meaning(business_id: int, faq: Sequence[Passage], question: str) -> Passage | None:

@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 
 from django.utils.translation import gettext as _
 
+from agent.dialogue.preferences import windows_in
 from agent.language.when import When
 from bookings import wording
 from bookings.refusals import explain
@@ -31,6 +32,9 @@ def offer(lead: str, labels: Sequence[str]) -> str:
 
 def lead(catalogue: Catalogue, when: When, starts: Sequence[datetime], today: date) -> str:
     """Says so when the local starts are not quite what was asked for."""
+    if when.alternatives and any(map(when.allows, starts)):
+        is_one_missing = any(not any(map(window.allows, starts)) for window in windows_in(when)[: len(starts)])
+        return _("Only some of those times are free.") if is_one_missing else ""
     last_day = when.last_day if when.weekdays else when.date or when.last_day
     first_day = when.first_day if when.weekdays else when.date or when.first_day
     if last_day and last_day < today:

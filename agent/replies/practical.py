@@ -12,27 +12,11 @@ from bookings.scheduling.hours import Shift
 from . import prices
 from .offers import capitalised
 
-# For an ambulance. Elsewhere 112 is given, which most mobile networks route.
-_EMERGENCY_NUMBERS = {
-    **dict.fromkeys(("US", "CA", "MX", "PR"), "911"),
-    **dict.fromkeys(("FR", "GP", "MQ", "GF", "RE", "YT", "NC", "PF"), "15"),
-    "GB": "999",
-    "CH": "144",
-    "AT": "144",
-    "AU": "000",
-    "NZ": "111",
-}
 _MOST_NAMED = 30
 
 
-def emergency(catalogue: Catalogue) -> str:
-    return _("This may be a medical emergency. Please call %(number)s now; do not wait for an appointment.") % {
-        "number": _EMERGENCY_NUMBERS.get(catalogue.country, "112")
-    }
-
-
 def describe(catalogue: Catalogue, topic: str, service: Service | None) -> str:
-    """An empty string when the settings do not say."""
+    """For a topic on which the settings have something to say."""
     match topic:
         case "hours":
             return _hours(catalogue)

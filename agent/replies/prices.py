@@ -2,7 +2,7 @@ from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
 
-from agent.state import Draft
+from agent.dialogue.state import Draft
 from bookings import wording
 from bookings.scheduling.catalogue import Catalogue, Service
 from bookings.scheduling.quotes import Quote

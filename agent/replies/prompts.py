@@ -1,4 +1,4 @@
-"""The question that ends a reply, with its buttons. `planners.buttons` reads their actions."""
+"""The question that ends a reply, with its buttons. `understanding.buttons` reads their actions."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from babel.lists import format_list
 from django.utils.translation import gettext as _
 
+from agent.dialogue.outcomes import PriceList
+from agent.dialogue.state import Ask, Goal
+from agent.dialogue.turn import Turn
 from agent.exchange import Button
-from agent.state import Ask, Goal
-from agent.turn import Turn
 from bookings import wording
 from bookings.actors import Channel
 from bookings.scheduling.catalogue import QuestionType, Service
 
-from . import offers, outcomes
+from . import bookings, offers, read_backs
 
 MOST_BUTTONS = 12
 
@@ -26,11 +27,17 @@ class Prompt:
 
 def prompt_for(turn: Turn) -> Prompt:
     asking = turn.memory.asking
+    if turn.draft.goal is Goal.AMEND and asking is turn.draft.wrong:
+        return _correction(asking)
     if write := _WRITERS.get(asking):
         return write(turn)
     person = Button("person", _("Talk to a person"))
     return {
         Ask.ANYTHING: Prompt(_("Is there anything else I can do for you?")),
+        Ask.SENDER: Prompt(
+            _("Who shall I say it is from? Please give your name and a phone number or e-mail address.")
+        ),
+        Ask.CORRECTION: Prompt(_("What would you like to add or correct?"), (_never_mind(),)),
         Ask.WEEKDAYS: Prompt(_("On which days of the week would you like the visits?")),
         Ask.NAME: Prompt(_("What name should I put it under?")),
         Ask.CODE: Prompt(_("What is the code?"), (Button("code", _("Send a new code")), person)),
@@ -66,7 +73,7 @@ def _service(turn: Turn) -> Prompt:
     fitting = [each for each in everything if each.key in turn.draft.candidates]
     services = fitting if len(fitting) > 1 else [*fitting, *(each for each in everything if each not in fitting)]
     names = {"services": either([wording.text(each.name) for each in services[:MOST_BUTTONS]])}
-    if len(services) > MOST_BUTTONS or any("\n" in fact for fact in turn.facts):
+    if len(services) > MOST_BUTTONS or any(isinstance(each, PriceList) for each in turn.outcomes):
         return Prompt(_("Which service would you like?"), service_buttons(services))
     if len(everything) == 1:
         return Prompt(_("Would you like to book: %(services)s?") % names, service_buttons(services))
@@ -85,7 +92,7 @@ def _answer(turn: Turn) -> Prompt:
     if any(name.casefold() not in ask.casefold() for name in names):
         ask = f"{ask} ({', '.join(names)})"
     if question.type is QuestionType.ANY_OF:
-        if turn.reading.yes and turn.before.asking is Ask.ANSWER and turn.before.question == question.key:
+        if turn.before.asking is Ask.ANSWER and turn.before.question == question.key and not turn.was_useful:
             ask = _("Which would you like: %(services)s?") % {"services": either(names)}
         buttons.append(Button(f"{action}:", _("No, thank you")))
     return Prompt(ask, tuple(buttons))
@@ -96,7 +103,7 @@ def _address(turn: Turn) -> Prompt:
         return Prompt(_("And what is the postcode?"))
     if turn.draft.postcode:
         return Prompt(_("And the street and number?"))
-    if turn.reading.address:
+    if turn.gave_an_address:
         return Prompt(_("Is there another address we could come to?"), (Button("person", _("Talk to a person")),))
     return Prompt(_("What is the address, with its postcode?"))
 
@@ -117,7 +124,7 @@ def _technician(turn: Turn) -> Prompt:
 def _when(turn: Turn) -> Prompt:
     soonest = (Button("search", _("As soon as possible")),)
     if turn.listed:
-        booking = outcomes.one_line(turn.catalogue, turn.listed[0])
+        booking = bookings.one_line(turn.catalogue, turn.listed[0])
         return Prompt(_("Your booking: %(booking)s. When would suit you instead?") % {"booking": booking}, soonest)
     return Prompt(_("Which day and time would suit you?"), soonest)
 
@@ -130,9 +137,11 @@ def _choice(turn: Turn) -> Prompt:
         Button(f"slot:{start.isoformat()}", offers.capitalised(label), start)
         for start, label in zip(starts, labels, strict=True)
     ]
-    if turn.fell_short and turn.draft.goal is Goal.BOOK:
+    searched = turn.searched
+    if searched and searched.fell_short and turn.draft.goal is Goal.BOOK:
         buttons.append(_waitlist())
-    return Prompt(offers.offer(turn.lead, labels), tuple(buttons))
+    lead = offers.lead(catalogue, searched.when, starts, turn.today) if searched else ""
+    return Prompt(offers.offer(lead, labels), tuple(buttons))
 
 
 def _phone(turn: Turn) -> Prompt:
@@ -164,21 +173,56 @@ def _identity(turn: Turn) -> Prompt:
 
 
 def _booking(turn: Turn) -> Prompt:
-    labels = [outcomes.one_line(turn.catalogue, each) for each in turn.listed]
+    labels = [bookings.one_line(turn.catalogue, each) for each in turn.listed]
     buttons = (Button(f"booking:{each.reference}", label) for each, label in zip(turn.listed, labels, strict=True))
     return Prompt(_("Which booking do you mean?") + "\n" + offers.numbered(labels), tuple(buttons))
 
 
+def _correction(detail: Ask) -> Prompt:
+    asks = {
+        Ask.NAME: _("What is the right name?"),
+        Ask.PHONE: _("What is the right phone number?"),
+        Ask.EMAIL: _("What is the right e-mail address?"),
+        Ask.ADDRESS: _("What is the address, with its postcode?"),
+    }
+    return Prompt(asks[detail], (_never_mind(),))
+
+
+def _meaning(turn: Turn) -> Prompt:
+    labels = {
+        "book": _("Book a visit"),
+        "move": _("Move a booking"),
+        "cancel": _("Cancel a booking"),
+        "find": _("Check my booking"),
+        "amend": _("Correct a detail"),
+        "price": _("Know the price"),
+        "question": _("Ask a question"),
+        "message": _("Leave this message for the team"),
+        "person": _("Talk to a person"),
+        "drop": _("Never mind"),
+    }
+    buttons = tuple(Button(f"mean:{each}", labels[each]) for each in turn.memory.meanings)
+    guesses = either([_("“%(words)s”") % {"words": each.label} for each in buttons])
+    return Prompt(_("I want to be sure that I understand. Which is it: %(guesses)s?") % {"guesses": guesses}, buttons)
+
+
 def _confirmation(turn: Turn) -> Prompt:
-    read_back = turn.memory.read_back
+    read_back, proposal = turn.memory.read_back, turn.proposal
     assert read_back is not None
     question, yes, no = {
         Goal.BOOK: (_("Shall I book it?"), _("Yes, book it"), _("Change something")),
         Goal.WAITLIST: (_("Shall I put you on the waitlist?"), _("Yes, add me"), _("Change something")),
         Goal.MOVE: (_("Shall I move it?"), _("Yes, move it"), _("Change something")),
         Goal.CANCEL: (_("Shall I cancel it?"), _("Yes, cancel it"), _("No, keep it")),
+        Goal.AMEND: (_("Shall I save this change?"), _("Yes, save it"), _("No, leave it")),
+        Goal.UNDO: (_("Shall I put it back?"), _("Yes, put it back"), _("No, leave it")),
     }[read_back.goal]
-    return Prompt(f"{turn.lead}\n{question}", (Button(f"confirm:{read_back.id}", yes), Button("decline", no)))
+    buttons = [Button(f"confirm:{read_back.id}", yes), Button("decline", no)]
+    if proposal.booking and proposal.booking.series and not read_back.series and read_back.goal is not Goal.UNDO:
+        buttons.append(Button("following", _("This visit and the following")))
+    if proposal.is_repeated:
+        return Prompt(read_backs.short_question(turn.catalogue, read_back, proposal, question), tuple(buttons))
+    return Prompt(f"{read_backs.in_full(turn.catalogue, read_back, proposal)}\n{question}", tuple(buttons))
 
 
 _WRITERS = {
@@ -193,4 +237,5 @@ _WRITERS = {
     Ask.IDENTITY: _identity,
     Ask.BOOKING: _booking,
     Ask.CONFIRMATION: _confirmation,
+    Ask.MEANING: _meaning,
 }

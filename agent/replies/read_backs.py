@@ -5,10 +5,12 @@ from datetime import date, datetime, time
 
 from babel.dates import get_day_names
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
-from agent.state import ReadBack
-from bookings import wording
-from bookings.answer_wording import answers_in_brief
+from agent.dialogue.outcomes import Proposal
+from agent.dialogue.state import Goal, ReadBack
+from bookings import answer_wording, wording
+from bookings.amendments import Amendment
 from bookings.contacts import Contact
 from bookings.orders import Order
 from bookings.records import BookingRecord
@@ -16,7 +18,57 @@ from bookings.scheduling.catalogue import Catalogue
 from bookings.scheduling.quotes import Quote
 from bookings.scheduling.wishes import Wish
 
+from .bookings import one_line
 from .offers import capitalised
+
+MOST_DATES = 6
+
+
+def in_full(catalogue: Catalogue, read_back: ReadBack, proposal: Proposal) -> str:
+    booking, quote, start = proposal.booking, proposal.quote, read_back.start
+    if read_back.order and quote:
+        text = visit(catalogue, read_back, read_back.order, quote)
+    elif booking and read_back.move and start:
+        text = move(catalogue, booking, start, next(iter(read_back.terms.crew or ()), read_back.move.technician))
+    elif booking and read_back.amendment and quote:
+        text = _amendment(catalogue, booking, read_back.amendment, quote)
+    elif booking and read_back.goal is Goal.UNDO:
+        text = _restoration(catalogue, booking)
+    else:
+        assert booking is not None
+        text = cancellation(catalogue, booking, late=bool(read_back.terms.late))
+    return _listed(text, _besides(catalogue, read_back, proposal))
+
+
+def short_question(catalogue: Catalogue, read_back: ReadBack, proposal: Proposal, question: str) -> str:
+    """After an unclear reply, with the read-back still just above."""
+    start = read_back.start or (proposal.booking.start if proposal.booking else None)
+    about = f"{capitalised(wording.when(catalogue, start))}. " if start else ""
+    return _("Nothing is done yet. %(about)s%(question)s Please answer yes or no.") % {
+        "about": about,
+        "question": question,
+    }
+
+
+def _besides(catalogue: Catalogue, read_back: ReadBack, proposal: Proposal) -> Iterator[str]:
+    if proposal.booking and proposal.booking.series and read_back.goal is not Goal.UNDO:
+        yield (
+            _("This visit and all the following ones")
+            if read_back.series
+            else _("Only this visit; the rest of the series stays")
+        )
+    if visits := proposal.visits:
+        dates = "; ".join(wording.when(catalogue, each) for each in visits[:MOST_DATES])
+        yield ngettext("%(n)d visit: %(dates)s", "%(n)d visits: %(dates)s", len(visits)) % {
+            "n": len(visits),
+            "dates": dates + "…" * (len(visits) > MOST_DATES),
+        }
+    if read_back.series:
+        yield from (_exception(catalogue, day, other, 0) for day, other in read_back.exceptions.items())
+    if proposal.held_back:
+        yield wording.rest_of_series()
+    if proposal.overlaps:
+        yield _("You already have a visit then: %(booking)s") % {"booking": one_line(catalogue, proposal.overlaps)}
 
 
 def visit(catalogue: Catalogue, read_back: ReadBack, order: Order, quote: Quote) -> str:
@@ -25,7 +77,7 @@ def visit(catalogue: Catalogue, read_back: ReadBack, order: Order, quote: Quote)
     technician = skilled[0] if len(skilled) == 1 else catalogue.technician_by_key.get(order.technician)
     what = (
         wording.text(service.name),
-        answers_in_brief(catalogue, service, order.answers or {}),  # type: ignore[arg-type]
+        answer_wording.answers_in_brief(catalogue, service, order.answers or {}),  # type: ignore[arg-type]
         _("with %(name)s") % {"name": technician.name} if technician else "",
     )
     price = _("%(price)s a visit, about %(duration)s") if read_back.recurrence else _("%(price)s, about %(duration)s")
@@ -109,10 +161,39 @@ def cancellation(catalogue: Catalogue, booking: BookingRecord, *, late: bool) ->
         (
             _title(booking),
             wording.when(catalogue, booking.start, booking.arrival_window_minutes),
-            _("Only this visit; the rest of the series stays") if booking.series else "",
             warning % {"hours": catalogue.policy.cancel_hours} if late else "",
         ),
     )
+
+
+def _amendment(catalogue: Catalogue, booking: BookingRecord, amendment: Amendment, quote: Quote) -> str:
+    service, before = catalogue.service_by_key[booking.service], booking.quote
+    answers = {**booking.answers, **(amendment.answers or {})}
+    added = (amendment.notes or "").removeprefix(booking.notes).strip()
+    contact = Contact(amendment.name or "", amendment.phone or "", amendment.email or "")
+    terms = {
+        "price": wording.money(catalogue, quote.price, quote.currency),
+        "duration": wording.duration(quote.minutes),
+    }
+    is_the_same = (quote.price, quote.minutes) == (before.price, before.minutes)
+    return _listed(
+        _("Here is the correction:"),
+        (
+            _title(booking),
+            wording.when(catalogue, booking.start, booking.arrival_window_minutes),
+            answer_wording.answers_in_brief(catalogue, service, answers) if amendment.answers else "",  # type: ignore[arg-type]
+            _("New address: %(address)s") % {"address": amendment.address} if amendment.address else "",
+            _("New details: %(contact)s") % {"contact": told} if (told := _contact(catalogue, contact)) else "",
+            _("Note: “%(text)s”") % {"text": added} if added else "",
+            (_("Same price: %(price)s") if is_the_same else _("New price: %(price)s, about %(duration)s")) % terms,
+        ),
+    )
+
+
+def _restoration(catalogue: Catalogue, booking: BookingRecord) -> str:
+    price = wording.money(catalogue, booking.price, booking.quote.currency)
+    when = wording.when(catalogue, booking.start, booking.arrival_window_minutes)
+    return _listed(_("Its time is still free:"), (_title(booking), when, _("Same price: %(price)s") % {"price": price}))
 
 
 def _title(booking: BookingRecord) -> str:

@@ -3,11 +3,10 @@
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from agent.dialogue.state import Draft, Goal
+from agent.dialogue.turn import Turn
 from agent.language.repeats import Repeat
-from agent.state import Draft, Goal
-from agent.turn import Turn
-from bookings import wording
-from bookings.answer_wording import answers_in_brief
+from bookings import answer_wording, wording
 from bookings.scheduling.catalogue import Catalogue
 
 _NOTHING = Draft()
@@ -15,14 +14,14 @@ _NOTHING = Draft()
 
 def request_in_brief(catalogue: Catalogue, draft: Draft, *, since: Draft = _NOTHING) -> str:
     service = catalogue.service_by_key.get(draft.service)
-    if service is None:
+    if service is None or not draft.goal.is_new_visit:
         return ""
     since = since if since.service == draft.service else _NOTHING
     answers = {key: value for key, value in draft.answers.items() if since.answers.get(key) != value}
     technician = catalogue.technician_by_key.get(draft.technician) if draft.technician != since.technician else None
     parts = (
         wording.text(service.name) if since is _NOTHING else "",
-        answers_in_brief(catalogue, service, answers),
+        answer_wording.answers_in_brief(catalogue, service, answers),
         _("with %(name)s") % {"name": technician.name} if technician and service.key in technician.services else "",
         _rhythm(draft.repeat) if draft.repeat and draft.repeat != since.repeat else "",
         str(draft.address) if draft.line and draft.address and draft.address != since.address else "",
@@ -46,6 +45,9 @@ def summary_for_staff(turn: Turn) -> str:
         Goal.MOVE: _("Wants to move a booking"),
         Goal.CANCEL: _("Wants to cancel a booking"),
         Goal.RECAP: _("Wants the recap again"),
+        Goal.AMEND: _("Wants to correct a booking"),
+        Goal.UNDO: _("Wants a cancelled booking back"),
+        Goal.TRACK: _("Is waiting for a visit"),
     }
     slot = wording.when(catalogue, draft.chosen) if draft.chosen else ""
     request = (goals[draft.goal], request_in_brief(catalogue, draft), draft.target, slot, draft.notes)
@@ -53,6 +55,6 @@ def summary_for_staff(turn: Turn) -> str:
         " · ".join(filter(None, request)) if draft.begun else "",
         " · ".join(filter(None, (customer.name, wording.phone(catalogue, customer.phone), customer.email))),
         " · ".join(turn.memory.identity.references),
-        _("Last message: “%(text)s”") % {"text": turn.incoming.text[:300]} if turn.incoming.text else "",
+        _("Last message: “%(text)s”") % {"text": turn.words[:300]} if turn.words else "",
     )
     return "\n".join(filter(None, lines))

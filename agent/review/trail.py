@@ -40,6 +40,7 @@ def register() -> None:
         "not_offered": _("That time had not been offered."),
         "not_said": _("The customer had not said that."),
         "not_theirs": _("The customer had not proved that the booking was theirs."),
+        "unknown_source": _("The business has no such answer."),
         "slot_taken": _("The time was no longer free."),
         "not_bookable": _("The business’s rules do not allow it."),
     }

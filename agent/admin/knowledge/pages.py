@@ -20,7 +20,7 @@ from agent.knowledge.embeddings import Cause
 from agent.knowledge.files import MOST_MEGABYTES, MOST_PAGES, SUFFIXES
 from agent.knowledge.ideas import language_of, words_of
 from agent.knowledge.models import Document, Preferences
-from agent.knowledge.search import LONGEST_QUESTION, find_passage
+from agent.knowledge.search import LONGEST_QUESTION, find_passages
 from bookings.admin.frame import (
     MANAGERS,
     OWNERS,
@@ -64,9 +64,8 @@ class Documents(FormPage):
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         trial, passage = QuestionForm(self.request.GET), None
         if question := trial.cleaned_data["question"] if trial.is_valid() else "":
-            passage = find_passage(
-                self.catalogue.id, question, language_of(words_of(question), self.catalogue.language)
-            )
+            found = find_passages(self.catalogue.id, question, language_of(words_of(question), self.catalogue.language))
+            passage = next((each for each in found if each.chance >= 0.5), None)
         with scope(self.catalogue.id):
             counted = Document.objects.defer("content").annotate(done=Count("chunks", filter=~Q(chunks__terms=None)))
             rows = list(counted.order_by("name", "id"))

@@ -1,7 +1,6 @@
 """A call, one exchange at a time. The agent gets only what was heard well enough to act on."""
 
 from dataclasses import asdict, replace
-from typing import get_args
 
 from django.utils import translation
 from django.utils.translation import gettext as _
@@ -10,11 +9,12 @@ from agent.channels.choices import as_chosen, choices_of, chosen
 from agent.channels.models import Call, Thread
 from agent.conversations import LONGEST_MESSAGE
 from agent.conversations.relayed import give_up_to_staff, open_conversation, receive_after, switch_language
-from agent.language.consent import About, Consent, judge_consent
-from agent.language.intents import Intent, read_intents
+from agent.language.consent import could_agree
 from agent.models import Conversation, Message
+from agent.understanding.classifier import classify
+from agent.understanding.kinds import Kind
 from bookings.actors import Channel
-from bookings.contacts import LANGUAGES, plain_text
+from bookings.contacts import plain_text
 from bookings.errors import NotFound
 from bookings.outbox import emit
 from bookings.scheduling.catalogue import Catalogue
@@ -26,6 +26,7 @@ from .office import call_settings, is_answering
 from .patience import answer_in_time
 from .speech import Heard, Speech, Then, other_language
 
+_MAY_REFUSE_RECORDING = 0.3
 CLEAR_ENOUGH = 0.4
 CLEAR_ENOUGH_TO_AGREE = 0.7
 MOST_MISSES = 3
@@ -124,23 +125,22 @@ def _pressed(call: Call, prompt: Message | None, keys: str) -> tuple[str, str]:
 
 
 def _is_clear(heard: Heard, prompt: Message | None, language: str) -> bool:
-    if prompt and prompt.expects == "confirmation" and _could_agree(heard.words):
+    if prompt and prompt.expects == "confirmation" and could_agree(heard.words):
         return (heard.confidence or 0) >= CLEAR_ENOUGH_TO_AGREE
     # Wrongly acting on either of these costs less than missing it.
-    if read_intents(heard.words, language=language).found & {Intent.EMERGENCY, Intent.NO_RECORDING}:
+    if classify([heard.words], "opening")[0].danger or _refuses_recording(heard.words):
         return True
     return heard.confidence is None or heard.confidence >= CLEAR_ENOUGH
 
 
-def _could_agree(words: str) -> bool:
-    readings = ((language, about) for language in LANGUAGES for about in get_args(About))
-    return any(judge_consent(words, language=language, about=about) is Consent.YES for language, about in readings)
+def _refuses_recording(words: str) -> bool:
+    return bool(words) and classify([words], "opening")[0].chances[Kind.NO_RECORDING] >= _MAY_REFUSE_RECORDING
 
 
 def _receive(call: Call, text: str, action: str = "") -> int:
     conversation = call.conversation
     # At once, and not only by the agent's tool: the turn may fail, or the conversation be with staff.
-    if action == "no_recording" or Intent.NO_RECORDING in read_intents(text, language=conversation.language).found:
+    if action == "no_recording" or _refuses_recording(text):
         recording.refuse(conversation)
     return receive_after(conversation, conversation.prompt_id, text=text, action=action, client_id=_client_id(call))
 

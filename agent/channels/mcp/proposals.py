@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 from pydantic import TypeAdapter
 
 from agent.channels.models import Proposal
+from agent.dialogue.state import Goal, ReadBack
 from agent.replies import read_backs
 from agent.repository import DjangoBookingRepository
-from agent.state import Goal, ReadBack
 from bookings.contacts import Contact, clean_contact
 from bookings.errors import NotFound, SlotTaken
 from bookings.orders import TO_BOOK, Move, Order, Terms, check_audience, check_order, clean_instant

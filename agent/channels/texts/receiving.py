@@ -69,7 +69,7 @@ def store_text(catalogue: Catalogue, thread: Thread, body: str, sid: str, remind
     with translation.override(conversation.language):
         if not body:
             settle_aside(conversation, _("(an attachment)"), _("I can only read text. Could you write it instead?"))
-        elif reminded and reminders.confirms(body, conversation.language):
+        elif reminded and reminders.confirms(catalogue, reminded, body, conversation.language):
             settle_aside(conversation, body, reminders.confirm_attendance(catalogue, reminded))
         else:
             seen = None if reminded else Message.objects.filter(pk=thread.shown_id or 0).first()

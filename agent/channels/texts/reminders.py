@@ -6,8 +6,7 @@ from django.utils.translation import gettext as _
 
 from agent.channels.models import Attendance, Thread
 from agent.exchange import Button
-from agent.language.consent import Consent, judge_consent
-from agent.language.intents import Intent, read_intents
+from agent.language.consent import Consent, Shown, judge_consent
 from bookings import wording
 from bookings.actors import Actor, ActorKind, Channel
 from bookings.contacts import name_key
@@ -47,11 +46,11 @@ def choices_for(booking: Booking) -> list[Button]:
     ]
 
 
-def confirms(text: str, language: str) -> bool:
+def confirms(catalogue: Catalogue, booking: Booking, text: str, language: str) -> bool:
     if name_key(text) == "1":
         return True
-    wants_a_change = read_intents(text, language=language).found & {Intent.CANCEL, Intent.MOVE, Intent.ANOTHER}
-    return not wants_a_change and judge_consent(text, language=language) is Consent.YES
+    shown = Shown(catalogue.local_date(timezone.now()), booking.start_at.astimezone(catalogue.zone))
+    return judge_consent(text, language=language, shown=shown) is Consent.YES
 
 
 def confirm_attendance(catalogue: Catalogue, booking: Booking) -> str:

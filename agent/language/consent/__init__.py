@@ -1,7 +1,6 @@
 """Judges the reply to a read-back, and answers to ordinary yes-or-no questions."""
 
 from collections.abc import Sequence
-from datetime import date
 from typing import get_args
 
 from agent.language.consent.clauses import CLAUSES
@@ -11,7 +10,7 @@ from agent.language.consent.values import About, Consent, Shown, Sign
 from agent.language.consent.yes_no import read_yes_no
 from agent.language.grammar import Terms, read_terms
 from agent.language.lexicon import LANGUAGES, load_lexicon
-from agent.language.text import blank, tokenize
+from agent.language.text import tokenize
 
 __all__ = ["About", "Consent", "Shown", "could_agree", "judge_consent", "read_yes_no"]
 
@@ -94,13 +93,6 @@ def _is_a_wordy_yes(text: str, language: str) -> bool:
     is_a_question = rest[0].has("verb") and rest.at(1).has("pronoun")
     is_cut_short = not rest[-1].has("approves", "ends")
     return all(term.has("approves", "ends", "harmless") for term in rest) and not (is_a_question or is_cut_short)
-
-
-def without_farewell(text: str, *, language: str, day: date, today: date) -> str:
-    """Hides "see you Thursday" if the visit is on a Thursday. Any other day stays, and withholds consent."""
-    names = {str(day.weekday()), {0: "today", 1: "tomorrow"}.get((day - today).days)} - {None}
-    terms = read_terms(text, "consent", language)
-    return blank(text, ((term.start, term.end) for term in terms if term.tags.get("farewell") in names))
 
 
 def _holds_back(terms: Terms) -> bool:

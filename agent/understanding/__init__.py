@@ -1,0 +1,1 @@
+"""A message becomes commands, by a button, by the model's reader or by the local one."""

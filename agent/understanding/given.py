@@ -1,0 +1,221 @@
+"""The parsers' values as commands, for a new visit, for an existing booking, or for a correction."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from agent.dialogue.state import Ask, Goal
+from agent.dialogue.turn import Turn
+from agent.language.details import clauses
+from agent.language.services import match_service
+from agent.language.text import Span
+from agent.language.when import When
+
+from . import commands
+from .commands import AddNote, ChooseBooking, Command, SetAnswer, SetService, StartRequest
+from .kinds import QUESTIONS, Kind
+from .questions import SERVICE_MEANT
+from .sense import Sense
+from .values import Values, read_values
+from .windows import times_of, weekday_names, window_of
+
+_ONE_OF_TWO = 0.55
+_NAME_STANDS = 0.3
+_PLAINLY_THAT_ONE = 0.7
+_FEWEST_WORDS_OF_A_REASON = 2
+
+
+def proofs_given(values: Values) -> Iterator[Command]:
+    if values.tokens:
+        yield commands.OpenLink(values.tokens)
+    if values.code:
+        yield commands.EnterCode(values.code)
+
+
+def contact_given(turn: Turn, values: Values, *, corrects: bool = False) -> Iterator[Command]:
+    phone = (values.phone.number or turn.words[slice(*values.phone.span)]) if values.phone else ""
+    declines_email = values.details.has_no_email and not values.email
+    if values.name or phone or values.email or declines_email:
+        yield commands.SetContact(values.name, phone, values.email, "email" if declines_email else "", corrects)
+
+
+def about_a_new_visit(
+    sense: Sense, values: Values, hidden: Sequence[Span], *, is_a_request: bool = False, is_a_question: bool = False
+) -> Iterator[Command]:
+    """With `is_a_request`, the service may be told by what is described, and need not be named."""
+    turn = sense.turn
+    others = _further_requests(sense) if is_a_request and not is_a_question else []
+    if others:
+        hidden = [*hidden, *(span for span, _ in others)]
+        values = _with_shared_details(read_values(turn, hidden=hidden), values)
+    may_guess = is_a_request and not turn.before.draft.service and not (others and values.service.sure)
+    keys = _services_described(sense, values) if may_guess else values.service.keys
+    if len(keys) == 1 and (keys != values.service.keys or not values.service.sure):
+        values = replace(values, answers=read_values(turn, hidden=hidden, service=keys[0]).answers)
+    elif len(keys) != 1 and not turn.before.draft.service:
+        values = replace(values, answers={})
+    if is_a_question and not keys:
+        return
+    yield from [SetService(keys)] if keys else []
+    service = turn.catalogue.service_by_key.get(keys[0] if len(keys) == 1 else turn.before.draft.service)
+    yield from _job(values, takes_an_address=service is None or service.at_customer)
+    yield from _technician(values)
+    yield from contact_given(turn, values)
+    if may_guess and not is_a_question and (reason := _reason(sense, hidden)):
+        yield AddNote(reason)
+    yield from _disowned(sense, values)
+    yield from _times(turn, values)
+    for span, key in others:
+        yield StartRequest("book", additional=True, for_someone_else=_is_for_someone_else(sense, span, key, keys))
+        yield from [SetService((key,))] if key else [SetService(keys)] if keys else []
+        own = read_values(turn, hidden=[(0, span[0]), (span[1], len(sense.text))], service=key)
+        yield from _job(replace(own, address=None), takes_an_address=False) if key else ()
+        yield from _times(turn, replace(own, when=own.when or values.when, choice=None))
+
+
+def _services_described(sense: Sense, values: Values) -> tuple[str, ...]:
+    named, ranked = values.service, list(sense.services.items())
+    if not sense.unread and (named.sure or not ranked or ranked[0][1] < _PLAINLY_THAT_ONE):
+        return named.keys
+    if named.sure and sense.services.get(named.keys[0], 0) >= min(ranked[0][1] / 2, _NAME_STANDS):
+        return named.keys
+    if ranked and ranked[0][1] >= SERVICE_MEANT:
+        return (ranked[0][0],)
+    if len(named.keys) > 1:
+        return named.keys
+    return tuple(key for key, _ in ranked[:2]) if sum(chance for _, chance in ranked[:2]) >= _ONE_OF_TWO else ()
+
+
+def _further_requests(sense: Sense) -> list[tuple[Span, str]]:
+    """Each later part of the message that asks for a visit of its own, with its service if it names one."""
+    turn, text = sense.turn, sense.text
+    cuts = [0, *(start for start, _ in sense.values.details.joins), len(text)]
+    offered, language = turn.catalogue.public_services, turn.memory.language
+    named: dict[str, Span] = {}
+    for start, end in pairwise(cuts):
+        end = next((stop for begin, stop in clauses(text) if begin <= start < stop < end and start), end)
+        match = match_service(text[start:end], offered, language=language)
+        if match.sure and match.spans:
+            named.setdefault(match.keys[0], (start, end))
+    is_several = "several" in sense.guess.marks
+    if len(named) > 1 and (is_several or not (sense.values.answers or sense.unread > 2)):
+        return [(span, key) for key, span in named.items()][1:]
+    return [((len(text), len(text)), "")] if is_several else []
+
+
+def _with_shared_details(first: Values, whole: Values) -> Values:
+    shared = {name: getattr(whole, name) for name in ("name", "phone", "email", "address")}
+    return replace(first, when=first.when or whole.when, **shared)
+
+
+def _is_for_someone_else(sense: Sense, span: Span, key: str, first: tuple[str, ...]) -> bool:
+    return "other" in sense.guess.marks or key in ("", *first)
+
+
+def _reason(sense: Sense, hidden: Sequence[Span]) -> str:
+    """The clauses that say more than the parsers could read, in the customer's own words."""
+    taken = [*hidden, *sense.values.personal]
+    telling = [
+        sense.text[start:end].strip(" .!")
+        for start, end in clauses(sense.text)
+        if sense.unread_in((start, end)) >= _FEWEST_WORDS_OF_A_REASON
+        and not any(start < stop and begin < end for begin, stop in taken)
+    ]
+    return ", ".join(telling)[:300]
+
+
+def _job(values: Values, *, takes_an_address: bool) -> Iterator[Command]:
+    yield from (SetAnswer(question, value) for question, value in values.answers.items())
+    if values.address and takes_an_address:
+        yield commands.SetAddress(values.address.line or "", values.address.postcode or "", values.address.city or "")
+
+
+def _technician(values: Values) -> Iterator[Command]:
+    yield from (commands.SetTechnician(key, wanted=False) for key in values.technician.refused)
+    if values.technician.wanted:
+        yield commands.SetTechnician(values.technician.wanted)
+
+
+def _disowned(sense: Sense, values: Values, *, is_a_correction: bool = False) -> Iterator[Command]:
+    """A detail that is singled out of a read-back is wrong, however that is put."""
+    asking, details = sense.turn.before.asking, values.details
+    if asking not in (Ask.CONFIRMATION, Ask.CHANGE, Ask.CORRECTION) and not is_a_correction:
+        return
+    given = {
+        "name": values.name,
+        "phone": values.phone,
+        "email": values.email or details.has_no_email,
+        "address": values.address,
+        **dict.fromkeys(("when", "time"), values.when or values.choice is not None),
+    }
+    is_singled_out = len(details.named) == 1 and not (values.yes or values or sense.chance(*QUESTIONS) > 0.3)
+    named = details.named if asking is Ask.CHANGE or is_singled_out else details.wrong
+    yield from (commands.Forget(detail) for detail in sorted(named) if not given[detail])  # type: ignore[arg-type]
+
+
+def _times(turn: Turn, values: Values) -> Iterator[Command]:
+    if repeat := values.repeat:
+        yield commands.SetRepeat(
+            repeat.unit, repeat.interval, repeat.times, weekday_names(repeat.weekdays), repeat.count
+        )
+    if values.details.skips and turn.awaited and turn.awaited.exceptions:
+        yield commands.SkipBusyDates()
+    elif values.choice is not None:
+        yield commands.ChooseSlot(turn.local(turn.before.draft.offered[values.choice]).isoformat())
+    elif values.when.puzzling:
+        yield commands.DoubtTime(values.when.puzzling)
+    elif (times := times_of(values.when)) != commands.SetTimes():
+        yield times
+
+
+def about_a_booking(sense: Sense, values: Values, *, is_a_move: bool) -> Iterator[Command]:
+    turn, before = sense.turn, sense.turn.before
+    yield from contact_given(turn, values)
+    if values.choice is not None and before.asking is Ask.BOOKING:
+        yield ChooseBooking(list(before.draft.listed)[values.choice])
+        return
+    is_about_the_new_time = is_a_move and before.asking is not Ask.BOOKING
+    which = values.when.leaving or (When() if is_about_the_new_time else values.when)
+    typed = [each.reference for each in turn.reachable_bookings() if each.reference.upper() in sense.text.upper()]
+    chosen = ChooseBooking(
+        reference=next(iter(typed), ""),
+        on=window_of(which) if window_of(which) != commands.Window() else None,
+        service=values.service.keys[0] if values.service.sure else "",
+    )
+    if chosen != ChooseBooking() and (typed or not before.draft.target):
+        yield chosen
+    if is_about_the_new_time:
+        yield from _technician(values)
+        yield from _disowned(sense, values)
+        yield from _times(
+            turn, replace(values, repeat=None, choice=values.choice if before.draft.goal is Goal.MOVE else None)
+        )
+
+
+def amendments(sense: Sense, values: Values, kind: Kind) -> Iterator[Command]:
+    """Before the booking they change the request in hand, and after it they are a request of their own."""
+    turn, draft = sense.turn, sense.turn.before.draft
+    is_booking = draft.begun and draft.goal.is_new_visit
+    if not is_booking:
+        yield StartRequest("amend", following="following" in sense.guess.marks)
+    given: list[Command] = []
+    if kind is not Kind.NOTE:
+        given = list(about_a_new_visit(sense, values, ())) if is_booking else _corrections(turn, values)
+        given += [each for each in _disowned(sense, values, is_a_correction=True) if each not in given]
+    is_free_text = turn.before.asking is Ask.CORRECTION and not given and sense.unread
+    if kind is Kind.NOTE or is_free_text:
+        given = [*contact_given(turn, values), AddNote(_note(sense))]
+    yield from given or ([commands.Decline()] if is_booking and turn.awaited else [])
+
+
+def _corrections(turn: Turn, values: Values) -> list[Command]:
+    has_a_service = turn.before.draft.goal is Goal.AMEND and bool(turn.before.draft.service)
+    job = values if has_a_service else replace(values, answers={})
+    return [*_job(job, takes_an_address=True), *contact_given(turn, values, corrects=True)]
+
+
+def _note(sense: Sense) -> str:
+    """The message, less an opening yes or greeting."""
+    text, spans = sense.text, clauses(sense.text)
+    telling = [span for span in spans if sense.unread_in(span) or any(map(str.isdigit, text[slice(*span)]))]
+    return text[telling[0][0] : telling[-1][1]].strip() if telling else text

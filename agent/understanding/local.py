@@ -1,0 +1,268 @@
+"""The reader that needs no model. A classifier says what kind of message it is, and the parsers supply its values."""
+
+from collections.abc import Iterator
+
+from agent.dialogue.state import Ask, Goal
+from agent.dialogue.turn import Turn
+from agent.language.choices import read_choice
+from agent.language.consent import Consent
+
+from . import commands
+from .commands import Command, Meaning, Request, StartRequest
+from .consent import consent_to
+from .given import about_a_booking, about_a_new_visit, amendments, contact_given, proofs_given
+from .kinds import QUESTIONS, Kind
+from .questions import ask_about
+from .sense import Enquiry, Sense
+from .values import Values, read_values
+
+# Below these chances the reader asks. Leaving a request in progress takes more than starting one.
+SURE = 0.5
+SURE_MIDWAY = 0.62
+_WORTH_ASKING_MIDWAY = 0.35
+_VETO = 0.25
+
+_REQUESTS: dict[Kind, Request] = {
+    Kind.MOVE: "move",
+    Kind.CANCEL: "cancel",
+    Kind.LOOKUP: "find",
+    Kind.RECAP: "recap",
+    Kind.UNDO: "undo",
+    Kind.TRACK: "track",
+}
+_MEANINGS: dict[Meaning, Kind] = {
+    "book": Kind.BOOK,
+    "move": Kind.MOVE,
+    "cancel": Kind.CANCEL,
+    "find": Kind.LOOKUP,
+    "amend": Kind.CORRECT,
+    "price": Kind.PRICE,
+    "question": Kind.QUESTION,
+    "message": Kind.MESSAGE,
+    "person": Kind.PERSON,
+    "drop": Kind.GIVE_UP,
+}
+_MEANING_OF: dict[Kind, Meaning] = {
+    **dict.fromkeys(QUESTIONS, "question"),
+    **{kind: meaning for meaning, kind in _MEANINGS.items()},
+    Kind.REBOOK: "book",
+    Kind.WAITLIST: "book",
+    Kind.RECAP: "find",
+    Kind.TRACK: "find",
+    Kind.NOTE: "amend",
+    Kind.COMPLAINT: "person",
+}
+_SMALL_TALK: dict[Kind, commands.SmallTalk] = {
+    Kind.GREETING: commands.SmallTalk("greeting"),
+    Kind.THANKS: commands.SmallTalk("thanks"),
+    Kind.GOODBYE: commands.SmallTalk("goodbye"),
+    Kind.HESITATION: commands.SmallTalk("hesitation"),
+}
+
+
+def read_locally(sense: Sense) -> list[Command]:
+    turn = sense.turn
+    if (consent := consent_to(turn)) is Consent.YES:
+        if is_plain(sense) or sense.guess.chances[Kind.AGREE] >= _VETO:
+            return [commands.Agree()]
+    elif consent is Consent.NO and is_plain(sense):
+        return [commands.Decline()]
+    if turn.before.asking is Ask.MEANING and (meaning := _meaning_picked(sense)):
+        return read_as_meant(turn, meaning)
+    kind = Kind.DETAIL if is_plain(sense) and not sense.values.tokens else _kind(sense)
+    return _unsure(sense) if kind is None else list(_commands(sense, kind))
+
+
+def read_as_meant(turn: Turn, meaning: Meaning) -> list[Command]:
+    """Reads the unclear message again, now that the customer has said what it was."""
+    turn.words = turn.before.unclear
+    return list(_commands(Sense(turn, _MEANINGS[meaning]), _MEANINGS[meaning]))
+
+
+def is_plain(sense: Sense) -> bool:
+    """A code, a link, or a yes or no with nothing beside it: no reader could add to these."""
+    values = sense.values
+    is_bare = not (sense.unread or values.details.named) and len(sense.text.split()) <= 4
+    only_answers = all(isinstance(each, bool) or each == [] for each in values.answers.values())
+    has_more = values.when or values.service.keys or values.technician.spans or values.phone or values.email
+    return bool(values.code or values.tokens) or (values.yes is not None and is_bare and only_answers and not has_more)
+
+
+def _meaning_picked(sense: Sense) -> Meaning | None:
+    turn, meanings = sense.turn, sense.turn.before.meanings
+    two = [turn.local(turn.now).replace(hour=0, minute=minute) for minute in (1, 2)]
+    if (
+        not sense.unread
+        and (rank := read_choice(sense.text, language=turn.memory.language, today=turn.today, offered=two)) is not None
+    ):
+        return meanings[rank]
+    meaning = _MEANING_OF.get(next(iter(sense.chances)))
+    return meaning if meaning in meanings and sense.unread <= 1 and not sense.values else None
+
+
+def _kind(sense: Sense) -> Kind | None:
+    """None when unsure. Kinds that lead to the same first step pool their chances."""
+    is_midway = sense.turn.before.draft.begun
+    best = next(iter(sense.chances))
+    if is_midway and best in (Kind.DETAIL, Kind.AGREE, Kind.REFUSE, Kind.BOOK, Kind.OTHER_TIMES, Kind.NO_PREFERENCE):
+        return best
+    sure = SURE_MIDWAY if is_midway else SURE
+    if sense.chance(best) >= sure:
+        return best
+    if sense.chance(*QUESTIONS) >= sure:
+        return max(QUESTIONS, key=sense.chance)
+    if is_midway:
+        return Kind.DETAIL if sense.values or sense.values.yes is not None else None
+    return Kind.LOOKUP if sense.chance(Kind.MOVE, Kind.CANCEL, Kind.LOOKUP) >= SURE_MIDWAY else None
+
+
+def _unsure(sense: Sense) -> list[Command]:
+    """In mid-request, asking the same question again is the shortest way, unless something else is likely."""
+    is_midway = sense.turn.before.draft.begun
+    guesses = list(dict.fromkeys(_MEANING_OF[kind] for kind in sense.chances if kind in _MEANING_OF))
+    guesses = [each for each in guesses if is_midway or each != "drop"][:2]
+    best = next(iter(sense.chances))
+    if is_midway and (best not in _MEANING_OF or sense.chance(best) < _WORTH_ASKING_MIDWAY or sense.turn.awaited):
+        return []
+    return [*proofs_given(sense.values), commands.Clarify(tuple(guesses))]
+
+
+def _commands(sense: Sense, kind: Kind) -> Iterator[Command]:
+    enquiries = sense.enquiries(kind)
+    hidden = [each.span for each in enquiries if each.kind not in (Kind.PRICE, Kind.DURATION)]
+    values = read_values(sense.turn, hidden=hidden) if hidden else sense.values
+    if kind in QUESTIONS:
+        yield from _beside_questions(sense, values, enquiries)
+    else:
+        yield from _for_kind(sense, kind, values, hidden)
+    yield from proofs_given(values)
+    yield from (ask_about(sense, each) for each in enquiries)
+
+
+def _for_kind(sense: Sense, kind: Kind, values: Values, hidden: list[tuple[int, int]]) -> Iterator[Command]:
+    turn, marks = sense.turn, sense.guess.marks
+    draft, asking = turn.before.draft, turn.before.asking
+    is_booking = draft.begun and draft.goal.is_new_visit
+    match kind:
+        case Kind.MOVE if is_booking and (draft.offered or draft.when):
+            yield from list(about_a_new_visit(sense, values, hidden)) or [commands.Forget("when")]
+        case _ if kind in _REQUESTS:
+            yield StartRequest(_REQUESTS[kind], following="following" in marks)
+            yield from about_a_booking(sense, values, is_a_move=kind is Kind.MOVE)
+        case Kind.NOTE | Kind.CORRECT:
+            yield from amendments(sense, values, kind)
+        case Kind.BOOK if draft.begun and not is_booking and not values.service.keys:
+            yield from _details(sense, values, hidden)
+        case Kind.BOOK | Kind.WAITLIST | Kind.REBOOK:
+            yield StartRequest(kind.value, for_someone_else="other" in marks and "several" not in marks)  # type: ignore[arg-type]
+            yield from about_a_new_visit(sense, values, hidden, is_a_request=kind is not Kind.REBOOK)
+        case Kind.MESSAGE:
+            yield commands.PassOn()
+            yield from contact_given(turn, values)
+        case Kind.PERSON | Kind.COMPLAINT:
+            yield from contact_given(turn, values)
+            yield commands.HandOver("asked" if kind is Kind.PERSON else "complaint")
+        case Kind.MEDICAL | Kind.CRISIS | Kind.HAZARD:
+            yield commands.Warn(kind.value)  # type: ignore[arg-type]
+        case Kind.GIVE_UP:
+            yield commands.DropRequest()
+            if values.service.keys and values.service.keys != (draft.service,):
+                yield from about_a_new_visit(sense, values, hidden, is_a_request=True)
+        case Kind.NO_RECORDING:
+            yield commands.RefuseRecording()
+            yield from _details(sense, values, hidden) if values else ()
+        case Kind.NEW_CODE if asking is Ask.CODE:
+            yield from list(contact_given(turn, values)) or [commands.SendCode()]
+        case Kind.OTHER_TIMES if not values.when and draft.offered:
+            yield commands.Forget("when") if turn.awaited else commands.SetTimes(shift="other_time")
+        case Kind.NO_PREFERENCE if not values and asking in (Ask.WHEN, Ask.TECHNICIAN, Ask.CHOICE):
+            yield _no_preference(turn)
+        case Kind.NO_PREFERENCE if not values and draft.technician:
+            yield commands.SetTechnician("")
+        case Kind.NO_CONTACT if not values and asking in (Ask.EMAIL, Ask.PHONE):
+            yield commands.SetContact(declines="email" if asking is Ask.EMAIL else "phone")
+        case Kind.AGREE if not is_booking:
+            pass  # Its days and times are reasons, or repeat the read-back.
+        case Kind.REFUSE if not (values or values.details.named or values.details.skips):
+            yield from [commands.Decline()] if values.yes is False or consent_to(turn) is Consent.NO else []
+        case Kind.HESITATION if draft.begun and not (values.name or values.phone or values.choice is not None):
+            yield _SMALL_TALK[kind]
+        case _ if kind in _SMALL_TALK and not (draft.begun and (values or asking is Ask.EMAIL)):
+            yield from _small_talk(sense, kind)
+        case _:
+            yield from _details(sense, values, hidden)
+
+
+def _no_preference(turn: Turn) -> Command:
+    if turn.before.asking is Ask.CHOICE:
+        return commands.ChooseSlot(turn.local(turn.before.draft.offered[0]).isoformat())
+    return commands.SetTechnician("") if turn.before.asking is Ask.TECHNICIAN else commands.SetTimes(any_time=True)
+
+
+def _small_talk(sense: Sense, kind: Kind) -> list[Command]:
+    """A message with more to it than courtesy is never answered with a goodbye or the menu."""
+    return [_SMALL_TALK[kind]] if sense.unread <= 1 or sense.chance(*_SMALL_TALK) >= 0.85 else _unsure(sense)
+
+
+def _beside_questions(sense: Sense, values: Values, enquiries: list[Enquiry]) -> Iterator[Command]:
+    """A price asked for at the start opens a request, since its details make the price. No other question does."""
+    draft = sense.turn.before.draft
+    priced = [each for each in enquiries if each.kind in (Kind.PRICE, Kind.DURATION)]
+    hidden = [each.span for each in enquiries if each not in priced]
+    opens = not draft.service and draft.goal.is_new_visit
+    if opens and any(not ask_about(sense, each).sources for each in priced) and not sense.turn.before.latest:
+        yield from about_a_new_visit(sense, values, hidden, is_a_request=True, is_a_question=True)
+    elif draft.begun or (values.service.sure and values.when):
+        spans = [each.span for each in enquiries]
+        kept = values if values.answers and not values.service.keys else read_values(sense.turn, hidden=spans)
+        yield from _details(sense, kept, spans) if kept else ()
+
+
+def _details(sense: Sense, values: Values, hidden: list[tuple[int, int]]) -> Iterator[Command]:
+    """A message that only answers, adds to or corrects the request in hand."""
+    turn = sense.turn
+    draft = turn.before.draft
+    if turn.before.asking is Ask.SENDER:
+        given = list(contact_given(turn, values))
+    elif draft.goal is Goal.AMEND and turn.before.asking not in (Ask.IDENTITY, Ask.CODE, Ask.BOOKING):
+        given = list(amendments(sense, values, Kind.DETAIL))
+    elif draft.goal.is_new_visit or draft.goal is Goal.REBOOK:
+        given = list(
+            about_a_new_visit(sense, values, hidden, is_a_request=not draft.service and bool(sense.unread or values))
+        )
+    else:
+        given = list(about_a_booking(sense, values, is_a_move=draft.goal is Goal.MOVE))
+    yield from given
+    yield from _yes_or_no(sense, values, is_alone=not given)
+
+
+def _yes_or_no(sense: Sense, values: Values, *, is_alone: bool) -> Iterator[Command]:
+    """What a yes or a no means depends on what was asked."""
+    turn, yes = sense.turn, values.yes
+    before, asking = turn.before, turn.before.asking
+    if asking is Ask.EMAIL and before.customer.phone and not values.email and before.draft.goal.is_new_visit:
+        if "@" in sense.text:
+            yield commands.SetContact(email=sense.text)
+        elif not (yes and is_alone and not sense.unread):
+            yield commands.SetContact(declines="email")
+    elif asking is Ask.WAITLIST and yes is not None and not values.when:
+        yield StartRequest("waitlist") if yes else commands.Forget("when")
+    elif not is_alone or yes is None:
+        return
+    elif turn.awaited:
+        yield from [commands.Decline()] if consent_to(turn) is Consent.NO else []
+    elif yes:
+        accepted: dict[Ask, Command] = {
+            Ask.PERSON: commands.HandOver("asked"),
+            Ask.TECHNICIAN: commands.SetTechnician(""),
+            Ask.SERVICE: StartRequest("book"),
+        }
+        yield from [accepted[asking]] if asking in accepted else []
+    elif asking in (Ask.EMAIL, Ask.PHONE):
+        yield commands.SetContact(declines="email" if asking is Ask.EMAIL else "phone")
+    elif asking is Ask.CHOICE:
+        yield commands.SetTimes(shift="other_time")
+    elif asking is Ask.PERSON and before.draft.begun:
+        yield commands.DropRequest()
+    elif asking in (Ask.ANYTHING, Ask.PERSON, Ask.SENDER) and not sense.unread:
+        yield commands.SmallTalk("goodbye")

@@ -1,0 +1,182 @@
+"""Weighs the classifier's guess, the parsers' values and the business's own words into one sense of a message."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from agent.dialogue.state import Ask, Goal
+from agent.dialogue.turn import Turn
+from agent.knowledge.passages import Passage
+from agent.language.details import clauses
+from agent.language.phrases import content_words
+from agent.language.text import Span, blank
+
+from .classifier import Guess, classify
+from .kinds import QUESTIONS, Asked, Kind
+from .relevance import rank_services
+from .values import Values, read_values, telling_words
+
+_MOST_CLAUSES = 6
+_SIDE_QUESTION = 0.6
+_WORTH_A_LOOK_UP = 0.03
+_A_REPLY = 0.2
+_BEYOND_DOUBT = 0.9
+_TAUGHT = 0.95
+# How much likelier a plain answer becomes when the parsers have left none, one or two telling words, or more.
+_EXPLAINED = (30.0, 5.0, 2.5, 1.5)
+
+_ASKED: dict[Ask, Asked] = {
+    Ask.ANSWER: "answer",
+    Ask.TECHNICIAN: "answer",
+    Ask.ADDRESS: "address",
+    Ask.WHEN: "when",
+    Ask.WEEKDAYS: "when",
+    Ask.CHANGE: "when",
+    Ask.CHOICE: "choice",
+    Ask.WAITLIST: "choice",
+    Ask.BOOKING: "choice",
+    Ask.NAME: "contact",
+    Ask.PHONE: "contact",
+    Ask.EMAIL: "contact",
+    Ask.SENDER: "contact",
+    Ask.IDENTITY: "identity",
+    Ask.CODE: "code",
+}
+_CONFIRMING: dict[Goal, Asked] = {Goal.MOVE: "confirm_move", Goal.CANCEL: "confirm_cancel"}
+
+
+def asked_in(turn: Turn) -> Asked:
+    memory = turn.before
+    if memory.asking is Ask.CONFIRMATION:
+        return _CONFIRMING.get(memory.draft.goal, "confirm_book")
+    if memory.asking in _ASKED:
+        return _ASKED[memory.asking]
+    if memory.draft.begun:
+        return "service" if memory.asking is Ask.SERVICE else "answer"
+    return "anything" if memory.latest else "opening"
+
+
+@dataclass(frozen=True)
+class Enquiry:
+    kind: Kind
+    span: Span
+
+
+@dataclass
+class Sense:
+    """`kind`, when given, is what the customer has said that they meant."""
+
+    turn: Turn
+    meant: Kind | None = None
+    _passages: dict[str, list[Passage]] = field(default_factory=dict)
+
+    @property
+    def text(self) -> str:
+        return self.turn.words
+
+    @cached_property
+    def asked(self) -> Asked:
+        return asked_in(self.turn)
+
+    @cached_property
+    def guess(self) -> Guess:
+        return classify([self.text], self.asked, self.turn.repository.examples())[0]
+
+    @cached_property
+    def values(self) -> Values:
+        """With nothing hidden. A name may be any word ("Bill Price"), so it takes capitals or the classifier's word."""
+        is_a_name = self.text.istitle() and " " in self.text.strip()
+        return read_values(self.turn, is_a_reply=is_a_name or self._is_a_reply())
+
+    def _is_a_reply(self) -> bool:
+        asks_for_words = self.turn.before.asking in (Ask.NAME, Ask.SENDER, Ask.ADDRESS)
+        return not asks_for_words or self.guess.chances[Kind.DETAIL] >= _A_REPLY or self.guess.best[1] < _SIDE_QUESTION
+
+    @cached_property
+    def unread(self) -> int:
+        return telling_words(self.values.rest, self.turn.memory.language)
+
+    @cached_property
+    def services(self) -> dict[str, float]:
+        """The chance of each service, the likeliest first."""
+        turn = self.turn
+        offered = turn.catalogue.public_services
+        among = turn.before.draft.candidates if turn.before.asking is Ask.SERVICE else ()
+        values = self.values
+        generic = (each.term for each in content_words(self.text, turn.memory.language) if each.term.has("generic"))
+        # Any visit is an "appointment", whichever service has the word in its name.
+        noise = [*values.personal, *values.technician.spans, *((term.start, term.end) for term in generic)]
+        text = " ".join(blank(self.text, noise).split())
+        ranked, example = rank_services(text, offered, language=turn.memory.language, among=among), self.guess.example
+        if example and example.service in ranked:
+            return {example.service: _TAUGHT, **{key: 0 for key in ranked if key != example.service}}
+        return ranked
+
+    def passages(self, span: Span) -> list[Passage]:
+        """The likeliest first. A question may lean on the rest of its message, as "is that a problem?" does."""
+        for text in {self.text[slice(*span)].strip(), self.text.strip()} - self._passages.keys():
+            self._passages[text] = self.turn.repository.find_passages(text, self.turn.memory.language)
+        found = [*self._passages[self.text[slice(*span)].strip()], *self._passages[self.text.strip()]]
+        if (example := self.guess.example) and example.faq_question:
+            found = [replace(each, chance=_TAUGHT) if each.source == example.faq_question else each for each in found]
+        return sorted(found, key=lambda passage: -passage.chance)
+
+    @cached_property
+    def chances(self) -> Mapping[Kind, float]:
+        """The likeliest first."""
+        if self.meant:
+            return {self.meant: 1.0}
+        chances, is_under_way = dict(self.guess.chances), self.turn.before.draft.begun or self.asked == "contact"
+        if is_under_way and (self.values or (self.values.yes is not None and not self.unread)):
+            chances[Kind.DETAIL] *= _EXPLAINED[min(self.unread, len(_EXPLAINED) - 1)]
+        elif not is_under_way:
+            chances[Kind.BOOK] += chances.pop(Kind.DETAIL)
+            chances[Kind.BOOK] *= 0.6 + 0.8 * max(self.services.values(), default=0)
+            if self.values.service.keys:
+                chances[Kind.BOOK] += sum(chances.pop(kind) for kind in (Kind.GREETING, Kind.THANKS, Kind.GOODBYE))
+                chances[Kind.BOOK] *= 1 if self.unread else _EXPLAINED[2]
+        if sum(chances[kind] for kind in QUESTIONS) >= _WORTH_A_LOOK_UP * sum(chances.values()):
+            best = max((each.chance for each in self.passages((0, len(self.text)))), default=0)
+            chances[Kind.QUESTION] *= 0.8 + 5 * best * best
+        if not self.asked.startswith("confirm"):
+            chances[Kind.AGREE] = chances[Kind.REFUSE] = 0
+        total = sum(chances.values())
+        return {kind: chances[kind] / total for kind in sorted(chances, key=lambda kind: -chances[kind])}
+
+    def chance(self, *kinds: Kind) -> float:
+        return sum(self.chances.get(kind, 0) for kind in kinds)
+
+    @cached_property
+    def parts(self) -> dict[Span, Guess]:
+        """Each clause with its own guess, when there are several."""
+        spans = clauses(self.text)[:_MOST_CLAUSES]
+        texts = [self.text[slice(*span)].strip() for span in spans]
+        return dict(zip(spans, classify(texts, self.asked), strict=True)) if len(spans) > 1 else {}
+
+    def unread_in(self, span: Span) -> int:
+        return telling_words(self.values.rest[slice(*span)], self.turn.memory.language)
+
+    def enquiries(self, main: Kind) -> list[Enquiry]:
+        """The questions in the message. Beside a request, only a clause that is plainly one counts."""
+        if main in (Kind.MESSAGE, Kind.COMPLAINT, Kind.PERSON) or (main not in QUESTIONS and "?" not in self.text):
+            return []
+        found = [
+            Enquiry(max(QUESTIONS, key=guess.chances.__getitem__), span)
+            for span, guess in self.parts.items()
+            if sum(guess.chances[kind] for kind in QUESTIONS) >= _SIDE_QUESTION
+            and (main in QUESTIONS or self._is_plainly_asked(span, guess))
+        ]
+        if main not in QUESTIONS:
+            return found
+        marked = [each for each in found if self.text[slice(*each.span)].endswith("?")]
+        if len(marked) > 1:
+            return marked
+        return [Enquiry(main, (found[0].span[0], found[-1].span[1]) if found else (0, len(self.text)))]
+
+    def _is_plainly_asked(self, span: Span, guess: Guess) -> bool:
+        is_about_a_price = guess.best[0] in (Kind.PRICE, Kind.DURATION)
+        if not self.text[slice(*span)].endswith("?") or not (is_about_a_price or self.unread_in(span)):
+            return False
+        is_beyond_doubt = sum(guess.chances[kind] for kind in QUESTIONS) >= _BEYOND_DOUBT
+        has_an_answer = any(each.chance >= _SIDE_QUESTION for each in self.passages(span))
+        return is_about_a_price or has_an_answer or (is_beyond_doubt and self.unread_in(span) > 1)

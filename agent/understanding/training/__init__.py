@@ -1,0 +1,1 @@
+"""The classifier's training messages, and `make classifier`, which learns from them."""
