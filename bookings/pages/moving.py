@@ -10,10 +10,12 @@ from django.utils.translation import gettext as _
 from bookings import wording
 from bookings.actions.reschedule import reschedule
 from bookings.actions.series_changes import move_following
+from bookings.actions.verification import find_proof
 from bookings.errors import IdempotencyMismatch, NotBookable, Problem, SeriesClash, SlotTaken, TermsChanged
 from bookings.limits.rates import Activity
 from bookings.orders import Move, Terms
 from bookings.queries.moves import preview_move
+from bookings.queries.overlaps import other_visits, overlap_warning
 from bookings.queries.series_moves import MovedDate, MovePlan, Review, SeriesMove, review_following
 from bookings.records import BookingRecord
 from bookings.scheduling.catalogue import Catalogue
@@ -104,6 +106,7 @@ def _ask(change: Change, start: datetime, problem: Problem | None = None) -> Htt
         who_before=_with(catalogue, record.crew),
         who_after=_with(catalogue, after.crew),
         someone_else=set(after.crew) != set(record.crew),
+        overlap=_overlap(change, after, following.chosen if following else None),
         following=following is not None,
         moving=following.chosen.moving if following else 0,
         dates=[_row(catalogue, each, window) for each in review.chosen.dates] if review else [],
@@ -113,6 +116,15 @@ def _ask(change: Change, start: datetime, problem: Problem | None = None) -> Htt
             "dates": review.plain.digest if review else "",
         },
     )
+
+
+def _overlap(change: Change, after: BookingRecord, plan: MovePlan | None) -> str:
+    """A link opens one booking, so only someone who came from their list, with its proof, hears of their others."""
+    catalogue, token = change.site.catalogue, change.draft["proof"]
+    actor = replace(change.site.actor, proof=find_proof(catalogue.id, token) if token else None)
+    starts = [each.start for each in plan.dates if each.start] if plan else [after.start]
+    moving = [after.reference, *(each.reference for each in plan.visits)] if plan else [after.reference]
+    return overlap_warning(catalogue, other_visits(catalogue.id, actor, starts, after.quote.minutes, moving=moving))
 
 
 def _offer_following(change: Change, start: datetime) -> Review | None:
