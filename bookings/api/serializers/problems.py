@@ -15,6 +15,13 @@ class OccurrenceSerializer(Reply):
     alternative = Instant(allow_null=True, help_text="The nearest free start, for a date that clashes.")
 
 
+class AnalystProposalSerializer(Reply):
+    """The built-in question nearest to one that was not understood. It has not been run."""
+
+    question = serializers.CharField(help_text="Send this as the question to run it.")
+    explanation = serializers.ListField(child=serializers.CharField(), help_text="What it would count.")
+
+
 class ProblemSerializer(Reply):
     """RFC 9457."""
 
@@ -28,3 +35,4 @@ class ProblemSerializer(Reply):
     )
     price = Money(required=False, help_text="With `price_changed`: the price now.")
     clashes = OccurrenceSerializer(many=True, required=False, help_text="With the reason `series_clash`.")
+    proposal = AnalystProposalSerializer(required=False, help_text="With `not_understood`, if one is near.")
