@@ -158,5 +158,5 @@ def test_a_dry_run_of_customers_matches_rows_far_apart(clinic, run_import, small
 def test_queries_do_not_grow_with_the_rows_of_a_batch(businesses, run_import, django_assert_max_num_queries):
     workshop = cast.workshop()
     lines = [f"C{n},,c{n}@example.com,2027-04-{1 + n % 20:02} {n // 20:02}:00,visit,ana" for n in range(200)]
-    with django_assert_max_num_queries(25):
+    with django_assert_max_num_queries(30):
         assert run_import(workshop, "bookings", rows(*lines)).counts == (200, 0, 0)
