@@ -13,6 +13,8 @@ COPY --from=build /opt/creneau /opt/creneau
 ENV PATH=/opt/creneau/bin:$PATH CRENEAU_HOME=/var/lib/creneau PYTHONUNBUFFERED=1
 USER 10001
 WORKDIR /var/lib/creneau
+# Containers that mount the same volume here share the sentence encoder: run one of them with the command `encoder`.
+VOLUME /var/lib/creneau
 EXPOSE 8000
 ENTRYPOINT ["creneau"]
 CMD ["web", "--host", "0.0.0.0"]

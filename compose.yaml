@@ -48,6 +48,12 @@ services:
     <<: *creneau
     command: [beat]
 
+  # The others reach it through a socket in the volume, which also keeps the model. They do not wait for it.
+  encoder:
+    <<: *creneau
+    command: [encoder]
+    depends_on: {}
+
   postgres:
     image: postgres:17
     restart: unless-stopped

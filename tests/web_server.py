@@ -48,7 +48,7 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(OSError):
             self.reply(answer(request) if callable(answer) else answer)
 
-    do_POST = do_GET
+    do_HEAD = do_POST = do_GET
 
     def reply(self, answer):
         self.send_response(answer.status)
@@ -62,7 +62,8 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in {"Content-Length": len(body), **answer.headers}.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(body)
+        if self.command != "HEAD":
+            self.wfile.write(body)
 
     def log_message(self, *args):
         pass

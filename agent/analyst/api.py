@@ -61,7 +61,8 @@ class Questions(BusinessView):
     def post(self, given: Given) -> "Reply":
         """Ask the analyst.
 
-        A 422 has the code `not_understood` or `query_refused`.
+        A 422 has the code `not_understood` or `query_refused`. The first may hold a `proposal`, whose `question` can
+        be sent back.
         """
         from .asking import ask  # sqlglot is heavy
 

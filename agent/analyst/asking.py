@@ -22,13 +22,14 @@ from bookings.tenancy import scope
 from . import schema
 from .answers import Answer, Runner
 from .built_in.reading import plan_for
-from .errors import NotUnderstood, Refused, Unavailable
+from .errors import NotUnderstood, Proposed, Refused, Unavailable
 from .explanation import explain
 from .guards import login
 from .guards.limits import DEFAULT_ROWS, LONGEST_QUESTION, LONGEST_SQL, MOST_ROWS
 from .guards.server import analyst_server
 from .guards.statement import UNSTORABLE
 from .models import Question
+from .proposing import propose
 
 _MODEL_CALLS = 3
 
@@ -50,7 +51,10 @@ class Reply:
 
 
 def ask(*, business_id: int, actor: Actor, text: str, is_sql: bool = False, rows: int = DEFAULT_ROWS) -> Reply:
-    """Raises `NotUnderstood`, `Refused` or `Unavailable`, and logs the question either way."""
+    """Raises `NotUnderstood`, `Refused` or `Unavailable`, and logs the question either way.
+
+    `Proposed` is the `NotUnderstood` that comes with a built-in question to ask instead.
+    """
     actor.require_staff()
     text = text.strip()
     is_sql = is_sql or bool(_LOOKS_LIKE_SQL.match(text))
@@ -65,6 +69,8 @@ def ask(*, business_id: int, actor: Actor, text: str, is_sql: bool = False, rows
     except (NotUnderstood, Refused, Unavailable) as problem:
         entry.source, entry.outcome = runner.first_source, _OUTCOMES[type(problem)]
         _log(entry, runner, actor, started)
+        if isinstance(problem, NotUnderstood) and (proposal := propose(text, catalogue, today)):
+            raise Proposed(problem.cause, proposal) from None
         raise
     entry.source, entry.outcome, entry.sql = answer.source, Question.Outcome.ANSWERED, _for_log(answer.statement.sql)
     entry.row_count, entry.truncated = len(answer.table.rows), answer.table.cut_by is not None

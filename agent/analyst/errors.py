@@ -1,3 +1,7 @@
+from dataclasses import asdict, dataclass
+
+from django.utils.translation import gettext as _
+
 from bookings.errors import Problem
 
 
@@ -11,6 +15,27 @@ class Refused(Problem):
 class NotUnderstood(Problem):
     code = "not_understood"
     status = 422
+
+    def __init__(self, cause: str, *, advice: str = "") -> None:
+        super().__init__(f"{cause} {advice}".strip())
+        self.cause = cause
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """`question` is worded so that the analyst understands it, and `explanation` says what it would count."""
+
+    question: str
+    explanation: tuple[str, ...]
+
+
+class Proposed(NotUnderstood):
+    """Nothing was run. Whoever asked decides whether the nearest built-in question will do."""
+
+    def __init__(self, cause: str, proposal: Proposal) -> None:
+        super().__init__(cause, advice=_("Did you mean “%(question)s”?") % {"question": proposal.question})
+        self.proposal = proposal
+        self.extensions = {"proposal": asdict(proposal)}
 
 
 class Unavailable(Problem):

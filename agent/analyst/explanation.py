@@ -24,7 +24,7 @@ _BY_STATUS = {"status", "is_visit", "took_place", "first_visit", "minutes_worked
 
 
 def explain(answer: Answer, catalogue: Catalogue, *, model_failed: bool) -> tuple[str, ...]:
-    lines = [*(_of_plan(answer.plan, catalogue) if answer.plan else _of_sql(answer.statement))]
+    lines = [*(explain_plan(answer.plan, catalogue) if answer.plan else _of_sql(answer.statement))]
     lines.append(_("Dates and times are local (%(zone)s).") % {"zone": catalogue.time_zone})
     if answer.source == Question.Source.MODEL:
         lines.append(_("A model wrote this SQL and may have misread the question. Check the filters."))
@@ -48,9 +48,10 @@ def truncation(table: Table) -> str:
     return ""
 
 
-def _of_plan(plan: Plan, catalogue: Catalogue) -> Iterator[str]:
+def explain_plan(plan: Plan, catalogue: Catalogue) -> Iterator[str]:
     yield wording.text(plan.question.counts)
-    yield _of_period(plan.period, catalogue)
+    if plan.question.dated:
+        yield _of_period(plan.period, catalogue)
     for column, values in plan.filters.items():
         named = ", ".join(value_label(column, value, catalogue) for value in values)
         yield _("%(column)s: only %(values)s.") % {"column": capfirst(column_label(column, catalogue)), "values": named}

@@ -46,10 +46,11 @@ lasting_vectors = Cache(most=8192)
 _taking = threading.Lock()
 
 
-def encode(texts: Sequence[str], *, lasting: bool = False) -> "NDArray[np.float32] | None":
+def encode(texts: Sequence[str], *, lasting: bool = False, patient: bool = False) -> "NDArray[np.float32] | None":
     """One vector of unit length for each text, or None while there is no encoder. It never raises.
 
     A text costs nothing until it has gone unused for ten minutes. `lasting` lifts that limit, for a business's texts.
+    `patient` is for when no customer is waiting.
     """
     if not settings.ENCODER_ON:
         return None
@@ -59,7 +60,7 @@ def encode(texts: Sequence[str], *, lasting: bool = False) -> "NDArray[np.float3
     known = {text: lasting_vectors.get(text) or passing_vectors.get(text) or b"" for text in texts}
     new = [text for text, vector in known.items() if not vector]
     # Those that came in time are kept, so a catalogue too large for one turn is complete in the next.
-    for text, vector in zip(new, _vectors(new, hurried=not process.may_wait), strict=False):
+    for text, vector in zip(new, _vectors(new, hurried=not (patient or process.may_wait)), strict=False):
         known[text] = vector
         cache.put(text, vector)
     if not all(known.values()):

@@ -94,7 +94,10 @@ def as_problem(error: Exception) -> Problem | None:
 
 
 def problem_response(problem: Problem, context: dict[str, Any] | None = None) -> HttpResponse:
-    """`context` is the serializers'. A problem with a `retry_after`, in seconds, sets that header."""
+    """`context` is the serializers'. A problem with a `retry_after`, in seconds, sets that header.
+
+    Its `extensions`, if it has any, are further members of the document.
+    """
     document: dict[str, object] = {
         "title": HTTPStatus(problem.status).phrase,
         "status": problem.status,
@@ -103,6 +106,7 @@ def problem_response(problem: Problem, context: dict[str, Any] | None = None) ->
     }
     if problem.reason:
         document["reason"] = problem.reason
+    document |= getattr(problem, "extensions", {})
     match problem:
         case Malformed():
             document["errors"] = problem.errors

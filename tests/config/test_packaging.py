@@ -142,7 +142,7 @@ def test_the_compose_files_commands_make_a_healthy_installation(tmp_path):
         server = Server(tmp_path, CRENEAU_URL="https://book.example.com", CRENEAU_ANALYST_ON_PRIMARY="on", **settings)
         server.run(*services["migrate"]["command"])
         on_loopback = {"0.0.0.0": "127.0.0.1", "8000": str(server.port)}
-        for name in ("web", "worker", "beat"):
+        for name in ("web", "worker", "beat", "encoder"):
             command = [*CRENEAU, *(on_loopback.get(word, word) for word in services[name]["command"])]
             process = stack.enter_context(subprocess.Popen(command, env=server.environment, stdin=subprocess.DEVNULL))
             stack.callback(process.terminate)

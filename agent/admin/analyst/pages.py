@@ -11,7 +11,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from agent.analyst.display import Display
-from agent.analyst.errors import Unavailable
+from agent.analyst.errors import Proposed, Unavailable
 from agent.analyst.guards.limits import DEFAULT_ROWS, MOST_ROWS
 from agent.analyst.guards.server import analyst_server
 from agent.analyst.models import Question
@@ -51,7 +51,10 @@ class Analyst(FormPage):
 
         given = form.cleaned_data
         rows = given["rows"] or DEFAULT_ROWS
-        reply = ask(**self.acting, text=given["sql"] or given["question"], is_sql=bool(given["sql"]), rows=rows)
+        try:
+            reply = ask(**self.acting, text=given["sql"] or given["question"], is_sql=bool(given["sql"]), rows=rows)
+        except Proposed as problem:
+            return self.render_to_response(self.get_context_data(form=form, proposed=problem))
         display = Display(reply.answer, self.catalogue)
         numeric = display.numeric
         context = self.get_context_data(

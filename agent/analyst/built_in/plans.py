@@ -35,11 +35,13 @@ class BuiltIn:
     where: Sequence[str] = ()
     dated: str = "day"
     only_by: str = ""
+    per: str = ""
+    ranks: bool = False
     lists: bool = False
     ratio: bool = False
 
-    def is_meant_by(self, ideas: set[str], groups: Sequence[str]) -> bool:
-        if self.only_by and self.only_by not in groups:
+    def is_meant_by(self, ideas: set[str], groups: Sequence[str], *, ranked: bool) -> bool:
+        if not {self.only_by, self.per} <= {"", *groups} or (self.ranks and not ranked):
             return False
         return any(
             {idea for idea in each.split() if idea[-1] != "?"} <= ideas <= set(each.replace("?", "").split())
@@ -61,7 +63,7 @@ class BuiltIn:
         # A visit's weekday and hour are not those of another date, such as the day it was booked.
         if column in ("weekday", "hour") and self.dated != "day":
             return False
-        return column in STEPS or column in views()[self.view].column_names
+        return (column in STEPS and bool(self.dated)) or column in views()[self.view].column_names
 
 
 @cache

@@ -19,15 +19,21 @@ _LONGEST_PHRASE = 8
 _SHORTEST_TYPO = 6
 _ENDINGS = {"en": ("", "s"), "fr": ("", "s", "x", "e", "es")}
 _PUNCTUATION = frozenset('?!.,;:"«»“”()-\n')
+_CIRCUMSTANCES = re.compile(r"(?:(?:\w:\S+|by|this|last|next|ago|since|between|so_far|upcoming) )+")
 _ISO_DATE = re.compile(r"\b(\d{4})-(\d\d)-(\d\d)\b")
 
 
 @dataclass(frozen=True)
 class Terms:
-    """`tags` has a space before and after each tag, for patterns to match."""
+    """`tags` has a space before and after each tag, for patterns to match.
+
+    `filters` are the words that made one, and `gist` is the text without its filters, dates, groups and numbers.
+    """
 
     tags: str
     unknown: tuple[str, ...]
+    filters: tuple[str, ...]
+    gist: str
 
 
 def read_terms(text: str, language: str, catalogue: Catalogue) -> Terms:
@@ -36,15 +42,20 @@ def read_terms(text: str, language: str, catalogue: Catalogue) -> Terms:
     tokens = _tokens(text)
     known = _with_own_names(_lexicon(language), catalogue)
     words = tuple(token.text for token in tokens)
-    tags, unknown, at = [], [], 0
+    tags, unknown, filters, gist, at = [], [], [], list(text), 0
     while at < len(words):
         length, tag = _longest(words[at : at + _LONGEST_PHRASE], known, _ENDINGS[language])
+        span = slice(tokens[at].start, tokens[at + length - 1].end)
         if tag is None:
-            unknown.append(text[tokens[at].start : tokens[at].end])
+            unknown.append(text[span])
         elif tag:
             tags.append(tag)
+            if tag.startswith("f:"):
+                filters.append(text[span])
+            if _CIRCUMSTANCES.fullmatch(f"{tag} "):
+                gist[span] = " " * len(text[span])
         at += length
-    return Terms(f" {' '.join(tags)} ", tuple(unknown))
+    return Terms(f" {' '.join(tags)} ", tuple(unknown), tuple(filters), " ".join("".join(gist).split()))
 
 
 def _longest(words: Phrase, known: Mapping[Phrase, str | None], endings: tuple[str, ...]) -> tuple[int, str | None]:

@@ -111,7 +111,7 @@ def test_a_question_with_anything_left_over_gets_no_guess(clinic):
     questions = [
         *("bookings not cancelled by Karim", "revenue except osteopathy", "rendez-vous avant mars", "?", "by month"),
         *("revenue for Paul", "bookings in January and March", "bookings on 31 February", "rendez-vous de 60"),
-        *("average bookings per day", "how many technicians", "who cancelled the most", "payments by channel"),
+        *("average bookings per week", "technicians in March", "who cancelled the most", "payments by channel"),
         *("revenue from 2027-03-05 to 2027-03-01", "top customers", "how many days did Karim work", "revenue to March"),
         *("revenue and cancellations", "rendez-vous jusqu'à mars", "bookings at 9", "bookings made by weekday"),
         *("CA au 15 mars", "revenue 3 to March", "ça va ?", "montant des annulations", "What's on the books?"),
