@@ -67,7 +67,7 @@ def test_with_no_network_the_agent_works_and_the_doctor_says_how(tmp_path):
         state, text = doctor(server)
         chat = server.run("chat", "tilleuls", input="ostéo lundi\n")
     assert (state, "Cannot fetch" in text, "character n-grams" in text, kept(server)) == ("warning", True, True, [])
-    assert ("lundi" in chat.stdout, "character n-grams" in chat.stderr) == (True, True)
+    assert ("1. Lundi" in chat.stdout, "character n-grams" in chat.stderr) == (True, True)
 
 
 @pytest.mark.system
