@@ -10,8 +10,9 @@ class AgentConfig(AppConfig):
         from bookings.outbox import subscribe
 
         from .conversations import turn_finished
+        from .conversations.alerts import ALERT, ALERT_MAIL
         from .conversations.retention import EXPIRY
         from .traces.storing import store_trace
 
-        subscribe(EXPIRY)
+        subscribe(EXPIRY, ALERT, ALERT_MAIL)
         turn_finished.connect(store_trace)

@@ -38,6 +38,7 @@ class TurnSerializer(Reply):
     options = ButtonSerializer(many=True)
     booking = BookingSerializer(allow_null=True, help_text="The latest one that this conversation made or changed.")
     handed_off = serializers.BooleanField()
+    passed_on = serializers.BooleanField(help_text="The message went to the office's inbox, and the agent stays.")
     language = serializers.ChoiceField(LANGUAGES, help_text="It follows the customer.")
     message_id = serializers.IntegerField(allow_null=True, help_text="The reply's id among the messages.")
 
@@ -55,6 +56,7 @@ class ChatMessageSerializer(Reply):
     from_ = serializers.ChoiceField(Message.Author.values, source="author")
     text = serializers.CharField()
     at = Instant()
+    passed_on = serializers.BooleanField(help_text="True on a customer's message that went to the office's inbox.")
 
 
 class TranscriptSerializer(Reply):

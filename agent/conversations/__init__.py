@@ -1,6 +1,7 @@
 """What a channel calls. None of it loads LangGraph, which takes seconds, before the first turn."""
 
 from .errors import ConversationBusy, ConversationFull
+from .passed_on import mark_dealt_with
 from .records import LONGEST_MESSAGE, MessageRecord, Started, Transcript, TurnRecord, transcript
 from .staff import hand_back, reply_as_staff
 from .starting import start_conversation
@@ -16,6 +17,7 @@ __all__ = [
     "TurnRecord",
     "answer",
     "hand_back",
+    "mark_dealt_with",
     "receive",
     "reply_as_staff",
     "start_conversation",

@@ -27,6 +27,7 @@ class TurnRecord:
     options: tuple[Button, ...]
     booking: BookingRecord | None
     handed_off: bool
+    passed_on: bool
     language: str
     message_id: int | None
 
@@ -44,6 +45,7 @@ class MessageRecord:
     author: str
     text: str
     at: datetime
+    passed_on: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,9 +59,13 @@ class Transcript:
 def transcript(business_id: int, conversation_id: UUID, *, after: int = 0) -> Transcript:
     with scope(business_id):
         conversation = find_conversation(conversation_id)
-        rows = conversation.messages.filter(pk__gt=after).order_by("id").values_list("id", "author", "text", "at")
+        later = conversation.messages.filter(pk__gt=after).order_by("id")
+        messages = [
+            MessageRecord(pk, author, text, at, passed_on and author == Message.Author.CUSTOMER)
+            for pk, author, text, at, passed_on in later.values_list("id", "author", "text", "at", "passed_on")
+        ]
         prompt = Message.objects.filter(pk=conversation.prompt_id).first() if conversation.prompt_id else None
-        return Transcript([MessageRecord(*row) for row in rows], turn_record(conversation, prompt))
+        return Transcript(messages, turn_record(conversation, prompt))
 
 
 def find_conversation(conversation_id: UUID, *, lock: bool = False) -> Conversation:
@@ -83,6 +89,7 @@ def turn_record(conversation: Conversation, reply: Message | None) -> TurnRecord
         ),
         booking=get_booking(conversation.business_id, conversation.booking) if conversation.booking else None,
         handed_off=conversation.handed_off,
+        passed_on=reply.passed_on if reply else False,
         language=conversation.language,
         message_id=reply.pk if reply else None,
     )
@@ -96,6 +103,7 @@ def store_reply(conversation: Conversation, reply: Reply) -> Message:
         text=plain_text(reply.text),
         expects=reply.expects,
         buttons=buttons,
+        passed_on=reply.passed_on is not None and not (reply.hand_over or conversation.handed_off),
     )
 
 

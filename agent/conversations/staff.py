@@ -12,6 +12,7 @@ from bookings.errors import Invalid
 from bookings.outbox import emit
 from bookings.tenancy import scope
 
+from .passed_on import waiting
 from .records import MessageRecord, clean_text, find_conversation, store_reply
 
 
@@ -24,7 +25,7 @@ def mark_handed_off(conversation: Conversation, hand_over: HandOver, actor: Acto
 
 
 def reply_as_staff(*, business_id: int, actor: Actor, conversation_id: UUID, text: str) -> MessageRecord:
-    """Takes the conversation over, if the agent still had it."""
+    """Takes the conversation over, if the agent still had it, and answers whatever was passed on."""
     actor.require_staff()
     if not (text := clean_text(text)):
         raise Invalid({"text": _("Write a message.")})
@@ -37,6 +38,7 @@ def reply_as_staff(*, business_id: int, actor: Actor, conversation_id: UUID, tex
         )
         conversation.active_at = message.at
         conversation.save()
+        waiting().filter(conversation=conversation).update(dealt_with_at=message.at)
         emit("conversation.staff_replied", conversation.pk, actor, message_id=message.pk)
         return MessageRecord(message.pk, message.author, message.text, message.at)
 

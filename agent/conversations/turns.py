@@ -14,7 +14,7 @@ from django.dispatch import Signal
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from agent.exchange import HandOver, HandOverReason, Incoming, Reply, Trace
+from agent.exchange import HandOver, HandOverReason, Incoming, PassedOn, Reply, Trace
 from agent.llm.waiting import WaitingRoom, give_the_connection_back
 from agent.models import Conversation, Message
 from agent.replies.dangers import warning
@@ -28,6 +28,7 @@ from bookings.queries.catalogue import catalogue_of
 from bookings.tenancy import scope
 
 from .errors import ConversationBusy, ConversationFull
+from .passed_on import store_passed_on
 from .records import TurnRecord, clean_text, find_conversation, store_reply, turn_record
 from .staff import mark_handed_off
 
@@ -194,23 +195,26 @@ def _finish(leased: Conversation, message: Message, outcome: "Outcome | None") -
             reply = _while_with_staff(conversation, message)
         else:
             conversation.checkpoint_id = outcome.save_checkpoint()
-            reply = _store_outcome(conversation, outcome.reply, outcome.trace)
+            reply = _store_outcome(conversation, message, outcome.reply, outcome.trace)
             turn_finished.send(
                 Conversation, conversation=conversation, message=message, reply=reply, trace=outcome.trace
             )
         conversation.lease = conversation.lease_ends_at = None
         conversation.save()
-        Message.objects.filter(pk=message.pk).update(answered=True, reply_id=reply.pk if reply else None)
+        about_the_reply = {"reply_id": reply.pk, "passed_on": reply.passed_on} if reply else {}
+        Message.objects.filter(pk=message.pk).update(answered=True, **about_the_reply)
         return turn_record(conversation, reply)
 
 
-def _store_outcome(conversation: Conversation, reply: Reply, trace: Trace) -> Message:
+def _store_outcome(conversation: Conversation, message: Message, reply: Reply, trace: Trace) -> Message:
     actor, hand_over = _customer(conversation), reply.hand_over
+    if reply.passed_on:
+        store_passed_on(conversation, message, reply.passed_on, actor)
     if hand_over is None and conversation.received == MOST_MESSAGES:
         hand_over = HandOver(HandOverReason.TOO_LONG)
         with translation.override(reply.language):
             passing = _("I am passing our conversation to the team, and someone will answer you here.")
-        text = f"{reply.text}\n\n{passing}" if reply.booking else passing
+        text = f"{reply.text}\n\n{passing}" if reply.booking or reply.passed_on else passing
         reply = Reply(text=text, language=reply.language, booking=reply.booking)
     row = store_reply(conversation, reply)
     conversation.language, conversation.booking = reply.language, reply.booking or conversation.booking
@@ -231,6 +235,7 @@ def _while_with_staff(conversation: Conversation, message: Message) -> Message |
     emit("conversation.customer_wrote", conversation.pk, _customer(conversation), message_id=message.pk)
     if message.action or not (danger := classify([message.text], "opening")[0].danger):
         return None
+    store_passed_on(conversation, message, PassedOn(message.text, danger=danger), _customer(conversation))
     with translation.override(conversation.language):
         text = warning(catalogue_of(conversation.business_id), danger)
     return store_reply(conversation, Reply(text=text, language=conversation.language))

@@ -1,5 +1,5 @@
-from .conversations import Conversation, Message, Retention
+from .conversations import Conversation, Message, PassedOnMessage, Retention
 from .llm import ModelPolicy, ModelUse
 from .traces import TurnTrace
 
-__all__ = ["Conversation", "Message", "ModelPolicy", "ModelUse", "Retention", "TurnTrace"]
+__all__ = ["Conversation", "Message", "ModelPolicy", "ModelUse", "PassedOnMessage", "Retention", "TurnTrace"]

@@ -97,6 +97,9 @@ class Message(TenantModel):
     expects = models.CharField(max_length=100, blank=True)
     buttons = models.JSONField(default=list, encoder=DjangoJSONEncoder)
 
+    # On the customer's message that went to the inbox while the agent stayed available, and on the reply to it.
+    passed_on = models.BooleanField(default=False, db_default=False)
+
     # A member of staff's.
     user_id = models.BigIntegerField(null=True)
 
@@ -117,6 +120,30 @@ class Message(TenantModel):
 
     def __str__(self) -> str:
         return f"{self.author} {self.pk}"
+
+
+class PassedOnMessage(TenantModel):
+    """A customer's message that is for staff. `booking` is the reference of the proved booking that it is about."""
+
+    class Danger(models.TextChoices):
+        MEDICAL = "medical", _("Possible medical emergency")
+        CRISIS = "crisis", _("Someone may be in distress")
+        HAZARD = "hazard", _("Possible danger on the spot")
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="passed_on")
+    message_id = models.BigIntegerField()
+    summary = models.TextField(blank=True)
+    booking = models.CharField(max_length=40, blank=True)
+    danger = models.CharField(max_length=10, choices=Danger, blank=True)
+    at = models.DateTimeField(default=timezone.now)
+    alerted_at = models.DateTimeField(null=True)
+    dealt_with_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["business"], name="passed_on_waiting", condition=Q(dealt_with_at=None))]
+
+    def __str__(self) -> str:
+        return f"Passed on {self.pk}"
 
 
 class Retention(TenantModel):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.db.models import Q, QuerySet
 
 from agent.conversations.stored_state import texts_remembered, threads_matching
-from agent.models import Conversation, Message
+from agent.models import Conversation, Message, PassedOnMessage
 from bookings.contacts import name_key
 from bookings.models import Booking
 from bookings.privacy.marks import Marks
@@ -33,13 +33,16 @@ class Held:
 def mentioning(marks: Marks) -> Q:
     """In anybody's words, or in what the agent made of them: a number may have been dictated in words."""
     said = Message.objects.filter(text__iregex=marks.pattern).values("conversation")
-    return Q(pk__in=said) | Q(summary__iregex=marks.pattern) | Q(public_id__in=threads_matching(marks.pattern))
+    passed_on = PassedOnMessage.objects.filter(summary__iregex=marks.pattern).values("conversation")
+    summed_up = Q(summary__iregex=marks.pattern) | Q(pk__in=passed_on)
+    return Q(pk__in=said) | summed_up | Q(public_id__in=threads_matching(marks.pattern))
 
 
 def concerning(person: Person) -> QuerySet[Conversation]:
     references = [each.reference for each in person.bookings]
     about = mentioning(person.marks) | Q(sender__in=person.marks.phones) | Q(booking__in=references)
-    return Conversation.objects.filter(about).order_by("id")
+    passed_on = PassedOnMessage.objects.filter(booking__in=references).values("conversation")
+    return Conversation.objects.filter(about | Q(pk__in=passed_on)).order_by("id")
 
 
 def held_by(person: Person) -> Iterator[Held]:

@@ -50,10 +50,11 @@ def _transcript(held: Held, person: Person) -> object:
     """Without the details of others who were booked through it, and without any private link."""
     conversation, theirs = held.conversation, person.marks
     messages = conversation.messages.order_by("id")
-    traces = conversation.traces.order_by("id")
+    traces, passed_on = conversation.traces.order_by("id"), conversation.passed_on.order_by("id")
     if held.last_id is not None:
         # A summary and the model's prompts speak of the whole.
         messages, traces = messages.filter(pk__lte=held.last_id), traces.none()
+        passed_on = passed_on.filter(message_id__lte=held.last_id)
     others = Marks(
         names=frozenset(name_key(each.contact_name) for each in held.others) - theirs.names,
         phones=frozenset(each.contact_phone for each in held.others) - theirs.phones - {""},
@@ -65,6 +66,7 @@ def _transcript(held: Held, person: Person) -> object:
         "sender": conversation.sender,
         "summary": conversation.summary if held.last_id is None else "",
         "messages": list(messages.values("at", "author", "text")),
+        "passed_on": list(passed_on.values("at", "summary", "booking", "danger", "dealt_with_at")),
         "traces": list(traces.values("at", "route", "prompts", "steps")),
     }
     tokens = "|".join(re.escape(each.token) for each in held.others)
@@ -103,6 +105,7 @@ def _blot_out(conversation: Conversation, own: Marks, words: set[str]) -> None:
     row = Conversation.objects.filter(pk=conversation.pk)
     rewrite_rows(row, ("summary",), blot)
     rewrite_rows(conversation.messages.all(), ("text", "action", "buttons"), blot)
+    rewrite_rows(conversation.passed_on.all(), ("summary",), blot)
     rewrite_rows(conversation.traces.all(), ("prompts", "steps"), blot)
     rewrite_rows(Call.objects.filter(conversation=conversation), ("speech",), blot)
     # A detail that the agent had noted is emptied, so that it asks again.

@@ -24,6 +24,8 @@ def register() -> None:
     )
     NAMERS["document"] = named(lambda: Document.objects.only("name"), lambda row: row.name)
     LABELS.update(
+        booking=_("booking"),
+        urgent=pgettext_lazy("audit", "urgent"),
         outcome=pgettext_lazy("audit", "outcome"),
         route=pgettext_lazy("audit", "understood by"),
         wrong=pgettext_lazy("audit", "marked wrong"),

@@ -14,9 +14,11 @@ KINDS = {
     "booking.moved": _("A booking is moved or reassigned"),
     "booking.amended": _("A booking's details are corrected"),
     "booking.cancelled": _("A booking is cancelled"),
+    "booking.restored": _("A cancellation is undone"),
     "booking.completed": _("A visit is completed"),
     "booking.no_show": _("A customer does not show up"),
     "conversation.handed_off": _("The agent hands a conversation over"),
+    "conversation.passed_on": _("The agent passes a message on to the office"),
 }
 TEST = "webhook.tested"
 
@@ -27,6 +29,9 @@ def body_of(catalogue: Catalogue, event: Event) -> bytes:
     if event.kind.startswith("booking."):
         found = records(catalogue, Booking.objects.filter(pk=event.subject_id or 0))
         data = _booking(catalogue, found[0]) if found else {"reference": event.data.get("reference")}
+    elif event.kind == "conversation.passed_on":
+        about = {"booking": event.data["booking"] or None, "urgent": event.data["urgent"]}
+        data = {"id": event.data["reference"], "channel": event.channel, **about}
     elif event.kind.startswith("conversation."):
         data = {"id": event.data.get("reference"), "reason": event.data.get("reason"), "channel": event.channel}
     moment = event.at.astimezone(catalogue.zone).isoformat()
