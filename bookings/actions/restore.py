@@ -24,7 +24,13 @@ from .reschedule import place_again
 
 
 def restore(
-    *, business_id: int, actor: Actor, reference: str, terms: Terms = NO_TERMS, idempotency_key: str = ""
+    *,
+    business_id: int,
+    actor: Actor,
+    reference: str,
+    terms: Terms = NO_TERMS,
+    idempotency_key: str = "",
+    notify: bool = True,
 ) -> BookingRecord:
     """The booking keeps its reference and price, and its crew and room where they are free. Twice changes nothing."""
     with locked_calendar(business_id, actor) as desk:
@@ -37,7 +43,7 @@ def restore(
             return attempt.keep_booking(before)
         terms.check_business(desk.catalogue)
         terms.check_booking(sequence=before.sequence)
-        return attempt.keep_booking(_save(desk, before, _placement(desk, before)))
+        return attempt.keep_booking(_save(desk, before, _placement(desk, before), notify))
 
 
 def check_restorable(business_id: int, reference: str, *, actor: Actor) -> None:
@@ -50,11 +56,20 @@ def check_restorable(business_id: int, reference: str, *, actor: Actor) -> None:
 def _placement(desk: Desk, record: BookingRecord) -> Placement:
     if record.start <= desk.now:
         raise NotBookable(_("This visit has already begun."), reason="cut_off")
+    if Customer.objects.get(pk=record.contact.customer_id or 0).erased:
+        raise NotBookable(_("This customer's details have been erased. Make a new booking."), reason="contact_office")
     if not desk.actor.is_staff and not _is_the_customers_to_undo(record):
         raise NotOnline
+    if record.series and _has_been_replaced(record):
+        raise NotBookable(_("Another visit of this recurring booking has taken its place."), reason="contact_office")
     placement = place_again(desk, record, "", KEPT_WITH_THE_TIME)
     check_visit(desk, record.visit(desk.catalogue), record.start, placement)
     return placement
+
+
+def _has_been_replaced(record: BookingRecord) -> bool:
+    same_date = Booking.objects.filter(series__reference=record.series, occurrence=record.occurrence)
+    return same_date.exclude(status=Booking.Status.CANCELLED).exists()
 
 
 def _is_the_customers_to_undo(record: BookingRecord) -> bool:
@@ -67,12 +82,14 @@ def _is_the_customers_to_undo(record: BookingRecord) -> bool:
     )
 
 
-def _save(desk: Desk, before: BookingRecord, placement: Placement) -> BookingRecord:
+def _save(desk: Desk, before: BookingRecord, placement: Placement, notify: bool) -> BookingRecord:
     catalogue, confirmed = desk.catalogue, Booking.Status.CONFIRMED.value
     after = replace(
         before,
         status=confirmed,
         late=False,
+        on_the_way_at=None,
+        started_at=None,
         crew=placement.crew,
         room=placement.room,
         sequence=before.sequence + 1,
@@ -82,6 +99,8 @@ def _save(desk: Desk, before: BookingRecord, placement: Placement) -> BookingRec
         status=confirmed,
         late=False,
         cancelled_at=None,
+        on_the_way_at=None,
+        started_at=None,
         technician_id=catalogue.technician_by_key[after.technician].id,
         sequence=after.sequence,
         updated_at=desk.now,
@@ -97,5 +116,6 @@ def _save(desk: Desk, before: BookingRecord, placement: Placement) -> BookingRec
         reference=after.reference,
         sequence=after.sequence,
         customer_id=after.contact.customer_id,
+        notify=notify,
     )
     return after

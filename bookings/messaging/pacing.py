@@ -57,8 +57,10 @@ def is_spent(source: str, contact: Contact, counted: Q) -> bool:
 
 
 def _was_told(message: Message, contact: Contact) -> bool:
+    """That the visit is on, the last time. Otherwise cancelling and undoing in turn would have no limit."""
     earlier = Message.objects.filter(same_subject(message), tried_at__isnull=False).exclude(key=message.key)
-    return earlier.filter(recipient__in=(contact.email, contact.phone)).exists()
+    theirs = earlier.filter(recipient__in=(contact.email, contact.phone)).order_by("tried_at", "id")
+    return theirs.values_list("kind", flat=True).last() not in (None, *ENDINGS)
 
 
 def same_subject(message: Message) -> Q:

@@ -18,6 +18,7 @@ KINDS = {
     "booking.moved": Kind.CHANGE,
     "booking.amended": Kind.AMENDMENT,
     "booking.cancelled": Kind.CANCELLATION,
+    "booking.restored": Kind.RECAP,
     "booking.on_the_way": Kind.ON_THE_WAY,
     "series.created": Kind.SERIES_RECAP,
     "series.released": Kind.SERIES_RECAP,
@@ -35,7 +36,9 @@ _COLUMNS = {
     "waitlist": "waitlist_entry_id",
     "verification": "verification_id",
 }
-_CHANGES_REMINDERS = frozenset({"booking.created", "booking.moved", "booking.cancelled", "booking.reopened"})
+_CHANGES_REMINDERS = frozenset(
+    {"booking.created", "booking.moved", "booking.cancelled", "booking.restored", "booking.reopened"}
+)
 _CHANGES_MANY_REMINDERS = frozenset({"bookings.imported", "message_settings.changed"})
 _BATCH = 200
 

@@ -58,6 +58,8 @@ def _booking(catalogue: Catalogue, message: Message, row: Booking) -> Topic | No
         return None
     elif row.status == Booking.Status.CANCELLED:
         kind = Kind.CANCELLATION
+    elif kind is Kind.CANCELLATION:
+        return None  # It has been undone.
     elif kind in (Kind.CHANGE, Kind.AMENDMENT) and _recap_never_left(others):
         kind = Kind.RECAP
     contact = _contact(message, row, others | Q(series=row.series_id) if row.series_id else others)
@@ -141,7 +143,7 @@ def _told_by_later_message(message: Message, row: Agreement, subject: str) -> bo
         return False
     # The message of a visit's amendment would not say that it has moved, so it speaks only for another amendment.
     covers_it = subject == "series" or message.kind == Kind.AMENDMENT
-    verbs = ("moved", "cancelled", "amended") if covers_it else ("moved", "cancelled")
+    verbs = ("moved", "cancelled", "restored", *(["amended"] if covers_it else []))
     later = Event.objects.filter(
         kind__in=[f"{subject}.{verb}" for verb in verbs],
         subject_id=row.pk,

@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from bookings import answer_wording, wording
 from bookings.actions.cancel import cancel
 from bookings.actions.progress import EARLIEST_PROGRESS, Step, record_progress
+from bookings.actions.restore import restore
 from bookings.actions.series_changes import cancel_following
 from bookings.admin.frame import ActionPage, FormPage, OfficeRequest, Page, site
 from bookings.contacts import name_key
@@ -97,6 +98,7 @@ class BookingPage(AboutBooking):
             total=wording.money(catalogue, booking.price, row.currency),
             access_notes=[each.access_notes for each in addresses if name_key(each.line) == street],
             steps=[(step, STEP_LABELS[step]) for step in _next_steps(booking)],
+            may_restore=booking.status == Booking.Status.CANCELLED and booking.start > timezone.now(),
             stranded=reasons_against(catalogue, booking),
             panels=site.booking_panel.rendered(self.request, booking),
         )
@@ -163,3 +165,18 @@ class CancelBooking(AboutBooking, FormPage):
             return self.done(gettext("This visit and the following ones are cancelled."))
         cancel(**asked)
         return self.done(gettext("The booking is cancelled."))
+
+
+@site.page
+class RestoreBooking(AboutBooking, FormPage):
+    path = "booking/<path:reference>/restore/"
+    name = "booking_restore"
+    title = _("Undo the cancellation")
+    template_name = "office/booking/form.html"
+    form_class = NotifyForm
+    submit_label = title
+
+    def perform(self, form: NotifyForm) -> HttpResponse:
+        notify, terms = form.cleaned_data["notify"], terms_shown(self.request)
+        restore(**self.acting, reference=self.booking.reference, terms=terms, notify=notify)
+        return self.done(gettext("The booking is back."))
