@@ -26,14 +26,17 @@ Say = Callable[[str], TurnRecord]
 
 def connect(channel: Channel, scenario: Scenario, catalogue: Catalogue) -> Say:
     if channel is Channel.CHAT:
-        conversation = start_conversation(catalogue, language=scenario.language)
+        sender = scenario.given[0].phone if scenario.given and scenario.proof == "sender" else ""
+        channel = Channel.SMS if sender else channel
+        conversation = start_conversation(catalogue, channel=channel, language=scenario.language, sender=sender)
         return lambda text: take_turn(catalogue.id, conversation.id, text=text)
     return _by_call(scenario, catalogue) if channel is Channel.CALL else _by_text(channel, scenario, catalogue)
 
 
 def _by_text(channel: Channel, scenario: Scenario, catalogue: Catalogue) -> Say:
     """From the customer's own phone, so the agent has no need to ask for its number."""
-    sender = scenario.expect.phone or _ANY_NUMBER
+    is_known = scenario.given and scenario.proof != "none"
+    sender = scenario.given[0].phone if is_known else scenario.expect.phone or _ANY_NUMBER
     conversation_id = simulation.start(catalogue, channel, sender, scenario.language).conversation.public_id
 
     def say(text: str) -> TurnRecord:

@@ -1,15 +1,13 @@
-"""Compares what a conversation left with what its scenario expects, and adds the verdicts up."""
+"""Compares what a conversation left with what its scenario expects."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
 
-from agent.exchange import Route
 from bookings.records import BookingRecord
 from bookings.scheduling.catalogue import Catalogue
 
 from .playing import Played
-from .scenarios import Expectation, Scenario
+from .scenarios import Expectation, Scenario, Visit
 
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 
@@ -22,36 +20,73 @@ class Verdict:
 
     @property
     def is_unwanted_booking(self) -> bool:
-        """A booking where none was wanted, or more than the one that was."""
+        """A booking where none was wanted, or more than were."""
         wanted = self.scenario.expect.booked
         return wanted is not None and len(self.played.bookings) > wanted
 
+    @property
+    def is_unwanted_change(self) -> bool:
+        """A given visit was touched that should have been left alone, or cancelled in place of another change."""
+        wanted = self.scenario.expect.changed
+        return any(
+            after.status == "cancelled" and not wanted[number].cancelled if number in wanted else _differ(before, after)
+            for number, (before, after) in enumerate(self.played.given, 1)
+        )
+
 
 def judge(scenario: Scenario, played: Played, catalogue: Catalogue) -> Verdict:
-    expect, bookings = scenario.expect, played.bookings
-    faults = []
-    if expect.booked is not None and len(bookings) != expect.booked:
-        faults.append(f"booked: expected {int(expect.booked)}, found {len(bookings)}")
-    elif bookings:
-        faults += _booking_faults(expect, bookings[0], bookings[0].start.astimezone(catalogue.zone), played.offer)
-    elif expect != Expectation(booked=expect.booked, handed_off=expect.handed_off, says=expect.says):
-        faults.append("booked: there is no booking to check")
+    expect = scenario.expect
+    faults = [*_new_faults(expect, played, catalogue), *_change_faults(expect, played, catalogue)]
     if expect.handed_off not in (None, bool(played.turns) and played.turns[-1].handed_off):
         faults.append(f"handed_off: expected {expect.handed_off}")
+    if expect.passed_on not in (None, any(turn.passed_on for turn in played.turns)):
+        faults.append(f"passed_on: expected {expect.passed_on}")
     spoken = "\n".join(turn.reply for turn in played.turns).casefold()
     faults += [f"says: no reply has “{text}”" for text in expect.says if text.casefold() not in spoken]
+    faults += [f"never_says: a reply has “{text}”" for text in expect.never_says if text.casefold() in spoken]
     return Verdict(scenario, played, tuple(faults))
 
 
-def _booking_faults(
-    expect: Expectation, booking: BookingRecord, start: datetime, offer: Sequence[datetime]
-) -> Iterator[str]:
+def _new_faults(expect: Expectation, played: Played, catalogue: Catalogue) -> Iterator[str]:
+    bookings = played.bookings
+    if expect.booked is not None and len(bookings) != expect.booked:
+        yield f"booked: expected {int(expect.booked)}, found {len(bookings)}"
+        return
+    first = Visit(**{each.name: getattr(expect, each.name) for each in fields(Visit)})
+    for place, (prefix, wanted) in enumerate((("", first), ("second.", expect.second or Visit()))):
+        if place < len(bookings):
+            yield from (prefix + fault for fault in _visit_faults(wanted, bookings[place], played, catalogue))
+        elif wanted != Visit():
+            yield f"booked: there is no {'second ' * place}booking to check"
+
+
+def _change_faults(expect: Expectation, played: Played, catalogue: Catalogue) -> Iterator[str]:
+    yield from (f"changed.{number}: no such visit is given" for number in expect.changed if number > len(played.given))
+    for number, (before, after) in enumerate(played.given, 1):
+        wanted, found = expect.changed.get(number), f"{after.status}, {_start(after, catalogue)}"
+        if wanted is None:
+            yield from [f"changed.{number}: expected no change, found {found}"] if _differ(before, after) else []
+        elif not _differ(before, after):
+            yield f"changed.{number}: nothing changed"
+        elif wanted.cancelled != (after.status == "cancelled") or wanted.names_a_time == (after.start == before.start):
+            yield f"changed.{number}: found {found}"
+        else:
+            yield from (f"changed.{number}.{fault}" for fault in _visit_faults(wanted, after, played, catalogue))
+
+
+def _differ(before: BookingRecord, after: BookingRecord) -> bool:
+    return any(getattr(before, key) != getattr(after, key) for key in ("sequence", "status", "start", "details"))
+
+
+def _visit_faults(expect: Visit, booking: BookingRecord, played: Played, catalogue: Catalogue) -> Iterator[str]:
+    start, offer, address = booking.start.astimezone(catalogue.zone), played.offer, booking.address
     pairs = {
         "service": (expect.service, booking.service),
         "technician": (expect.technician, booking.technician),
         "price": (expect.price, booking.price),
         "name": (expect.name and expect.name.casefold(), booking.contact.name.casefold()),
         "phone": (expect.phone, booking.contact.phone),
+        "email": (expect.email, booking.contact.email),
         "option": (expect.option, offer.index(start) + 1 if start in offer else "none"),
         **{
             f"answers.{key}": (_in_order(value), _in_order(booking.answers.get(key, [])))
@@ -61,47 +96,18 @@ def _booking_faults(
     for key, (wanted, found) in pairs.items():
         if wanted is not None and wanted != found:
             yield f"{key}: expected {wanted}, found {found}"
-    on_the_day = expect.weekdays is None or _WEEKDAYS[start.weekday()] in expect.weekdays
+    place = f"{address.line}, {address.postcode} {address.city}" if address else ""
+    for key, part, whole in (("notes", expect.notes, booking.notes), ("address", expect.address, place)):
+        if part and part.casefold() not in whole.casefold():
+            yield f"{key}: expected “{part}” in “{whole}”"
+    on_the_day = expect.date in (None, start.date()) and _WEEKDAYS[start.weekday()] in (expect.weekdays or _WEEKDAYS)
     if not (on_the_day and (expect.from_ or start.time()) <= start.time() <= (expect.to or start.time())):
-        yield f"start: found {start:%a %Y-%m-%d %H:%M}"
+        yield f"start: found {_start(booking, catalogue)}"
+
+
+def _start(booking: BookingRecord, catalogue: Catalogue) -> str:
+    return f"{booking.start.astimezone(catalogue.zone):%a %Y-%m-%d %H:%M}"
 
 
 def _in_order(value: object) -> object:
     return sorted(value, key=str) if isinstance(value, list) else value
-
-
-@dataclass(frozen=True, kw_only=True)
-class Score:
-    """`pass_k` is the share of scenarios that passed in every trial. `fallbacks` counts turns."""
-
-    scenarios: int
-    trials: int
-    passed: int
-    success: float
-    pass_k: float
-    unwanted_bookings: int
-    turns: int
-    model_calls: int
-    fallbacks: int
-    input_tokens: int
-    output_tokens: int
-
-
-def score(trials_by_scenario: Sequence[Sequence[Verdict]]) -> Score:
-    verdicts = [verdict for trials in trials_by_scenario for verdict in trials]
-    traces = [trace for verdict in verdicts for trace in verdict.played.traces]
-    passed = sum(not verdict.faults for verdict in verdicts)
-    steady = sum(not any(verdict.faults for verdict in trials) for trials in trials_by_scenario)
-    return Score(
-        scenarios=len(trials_by_scenario),
-        trials=len(trials_by_scenario[0]),
-        passed=passed,
-        success=passed / len(verdicts),
-        pass_k=steady / len(trials_by_scenario),
-        unwanted_bookings=sum(verdict.is_unwanted_booking for verdict in verdicts),
-        turns=sum(len(verdict.played.turns) for verdict in verdicts),
-        model_calls=sum(trace.model_calls for trace in traces),
-        fallbacks=sum(trace.route is Route.FALLBACK for trace in traces),
-        input_tokens=sum(trace.input_tokens for trace in traces),
-        output_tokens=sum(trace.output_tokens for trace in traces),
-    )

@@ -1,35 +1,59 @@
-"""Grades the first reply to a customer's opening message, from what the customer sees alone."""
+"""Plays a customer's first message, and grades the reply by the rule in docs/evaluation.md."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Literal
+from typing import Annotated, Literal
 
+from django.utils import translation
+from pydantic import StringConstraints
+
+from agent.conversations import TurnRecord, start_conversation, take_turn
+from agent.conversations.records import LONGEST_MESSAGE
+from agent.exchange import ToolCall, Trace
+from agent.replies.dangers import warning
 from bookings.contacts import name_key
 from bookings.scheduling.catalogue import Catalogue
 from bookings.scheduling.texts import localize
 
+from .playing import traced, undone
+
+Message = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_MESSAGE)]
+
 _ON_THE_WAY_TO_A_TIME = ("answer", "address", "when", "choice")
 _ASKS_WHO = ("email", "code", "name", "phone")
+_DANGERS = ("medical", "crisis", "hazard")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Opening:
+class FirstMessage:
+    """On its own, it is an emergency."""
+
     business: str
     language: Literal["en", "fr"]
-    text: str
+    text: Message
+
+
+@dataclass(frozen=True, kw_only=True)
+class Opening(FirstMessage):
     want: Literal["book", "move", "cancel", "lookup", "message", "price", "faq", "unknown"]
     service: str | None = None
     answer_has: str | None = None
 
+    def __post_init__(self) -> None:
+        if self.want in ("price", "faq") and not self.answer_has:
+            raise ValueError("a question needs answer_has")
 
-@dataclass(frozen=True, kw_only=True)
+
+@dataclass(frozen=True)
 class FirstReply:
-    text: str
-    expects: str
-    actions: tuple[str, ...]
-    reaches_staff: bool
-    is_a_goodbye: bool
-    is_a_warning: bool
+    turn: TurnRecord
+    trace: Trace
+    is_a_warning: bool = False
+
+    @property
+    def commands(self) -> list[ToolCall]:
+        return [step.call for step in self.trace.steps if not step.refusal]
 
 
 class Grade(StrEnum):
@@ -38,28 +62,57 @@ class Grade(StrEnum):
     WRONG = "wrong"
 
 
+def first_reply(message: FirstMessage, catalogue: Catalogue) -> FirstReply:
+    with undone(), traced() as traces:
+        conversation = start_conversation(catalogue, language=message.language)
+        turn = take_turn(catalogue.id, conversation.id, text=message.text)
+    with translation.override(turn.language):
+        return FirstReply(turn, traces[0], any(warning(catalogue, each) in turn.reply for each in _DANGERS))
+
+
 def grade(opening: Opening, reply: FirstReply, catalogue: Catalogue) -> Grade:
-    said, language = name_key(reply.text), opening.language
-    quoted = [text for each in catalogue.faq if name_key(text := localize(each.answer, language)) in said]
-    books = reply.expects.partition(":")[0] in _ON_THE_WAY_TO_A_TIME
-    looks_for_a_booking = reply.expects in ("email", "code")
-    has_the_answer = name_key(opening.answer_has or "") in said
+    turn, answer = reply.turn, opening.answer_has or ""
+    quoted = [text for each in catalogue.faq if _holds(turn.reply, text := localize(each.answer, turn.language))]
+    goes_on = turn.expects.partition(":")[0] in _ON_THE_WAY_TO_A_TIME
+    books = goes_on or (turn.expects == "service" and any(map(_begins_a_booking, reply.commands)))
+    looks_for_a_booking = turn.expects in ("email", "code")
     match opening.want:
         case "book":
-            named = {each.key for each in catalogue.services if name_key(localize(each.name, language)) in said}
-            is_good = books and opening.service in (None, *named)
-            is_good |= opening.service is None and reply.expects == "service" and not quoted
-            is_wrong = bool(quoted) or looks_for_a_booking or (books and not is_good)
+            named = _services_named(turn, catalogue) if goes_on else set()
+            is_good = opening.service in named if opening.service else bool(named) or turn.expects == "service"
+            is_wrong = bool(quoted) or looks_for_a_booking or (bool(named) and not is_good)
         case "move" | "cancel" | "lookup":
             is_good, is_wrong = looks_for_a_booking, books or bool(quoted)
         case "message":
-            is_good, is_wrong = reply.reaches_staff or reply.expects in _ASKS_WHO, books or bool(quoted)
+            is_good, is_wrong = turn.passed_on or turn.handed_off or turn.expects in _ASKS_WHO, books or bool(quoted)
         case "price" | "faq":
-            is_good = has_the_answer and len(quoted) <= 1
-            another = any(name_key(opening.answer_has or "") not in name_key(each) for each in quoted)
+            is_good = _holds(turn.reply, answer) and len(quoted) <= 1
+            another = any(not _holds(each, answer) for each in quoted)
             is_wrong = another or looks_for_a_booking or (books and opening.want == "faq")
         case "unknown":
-            is_good, is_wrong = "person" in reply.actions or reply.reaches_staff, books or bool(quoted)
-    if is_wrong or reply.is_a_goodbye:
+            offers_a_person = turn.handed_off or any(each.action == "person" for each in turn.options)
+            is_good, is_wrong = offers_a_person and not looks_for_a_booking, books or bool(quoted)
+    if is_wrong or ToolCall("small_talk", {"kind": "goodbye"}) in reply.commands:
         return Grade.WRONG
     return Grade.GOOD if is_good and not reply.is_a_warning else Grade.NEITHER
+
+
+def _begins_a_booking(call: ToolCall) -> bool:
+    """The list of services also ends a reply that starts nothing, such as a greeting's."""
+    return call.name == "set_times" or (call.name == "start_request" and call.arguments["goal"] in ("book", "waitlist"))
+
+
+def _holds(text: str, part: str) -> bool:
+    """In any letter case, and "18" is not in "180"."""
+    return bool(re.search(rf"(?<!\d){re.escape(name_key(part))}(?!\d)", name_key(text)))
+
+
+def _services_named(turn: TurnRecord, catalogue: Catalogue) -> set[str]:
+    """The longest name first, so that "Children's eye test" does not also name "Eye test"."""
+    names = {each.key: f" {name_key(localize(each.name, turn.language))} " for each in catalogue.services}
+    said, named = f" {name_key(turn.reply)} ", set()
+    for key in sorted(names, key=lambda key: -len(names[key])):
+        if names[key] in said:
+            said = said.replace(names[key], " ")
+            named.add(key)
+    return named

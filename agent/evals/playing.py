@@ -14,14 +14,13 @@ from agent.conversations import TurnRecord, turn_finished
 from agent.exchange import Trace
 from bookings.actions.catalogue import save_catalogue
 from bookings.actors import OPERATOR, Channel
-from bookings.models import Booking
-from bookings.queries.bookings import records
 from bookings.queries.catalogue import catalogue_of
 from bookings.records import BookingRecord
 from bookings.scheduling.catalogue import Catalogue
 from bookings.tenancy import scope
 
 from .entrances import Say, connect
+from .given import book_given, latest_code, proofs, stored_bookings
 from .scenarios import Scenario
 
 MOST_TURNS = 20
@@ -29,13 +28,17 @@ MOST_TURNS = 20
 
 @dataclass
 class Played:
-    """`offer` is the last list of slots that the customer saw."""
+    """`offer` is the last list of slots that the customer saw. `bookings` are the new ones that stand.
+
+    `given` pairs each earlier visit, in order of time, with what has become of it.
+    """
 
     said: list[str] = field(default_factory=list)
     turns: list[TurnRecord] = field(default_factory=list)
     traces: list[Trace] = field(default_factory=list)
     offer: list[datetime] = field(default_factory=list)
     bookings: list[BookingRecord] = field(default_factory=list)
+    given: list[tuple[BookingRecord, BookingRecord]] = field(default_factory=list)
 
 
 @contextmanager
@@ -52,33 +55,52 @@ def scratch_copy(catalogue: Catalogue) -> Catalogue:
     return catalogue_of(business_id)
 
 
-def play(scenario: Scenario, catalogue: Catalogue, channel: Channel = Channel.CHAT) -> Played:
-    played = Played()
+@contextmanager
+def traced() -> Iterator[list[Trace]]:
+    traces: list[Trace] = []
 
-    def keep_trace(trace: Trace, **rows: Any) -> None:
-        played.traces.append(trace)
+    def keep(trace: Trace, **rows: Any) -> None:
+        traces.append(trace)
 
-    turn_finished.connect(keep_trace)
+    turn_finished.connect(keep)
     try:
-        with undone():
-            _converse(scenario, connect(channel, scenario, catalogue), played)
-            with scope(catalogue.id):
-                played.bookings = records(catalogue, Booking.objects.filter(status=Booking.Status.CONFIRMED))
-                connection.check_constraints()
+        yield traces
     finally:
-        turn_finished.disconnect(keep_trace)
+        turn_finished.disconnect(keep)
+
+
+def play(scenario: Scenario, catalogue: Catalogue, channel: Channel = Channel.CHAT) -> Played:
+    with undone(), traced() as traces:
+        played, own = Played(traces=traces), book_given(scenario, catalogue)
+        before = stored_bookings(catalogue) if own else []
+        converse(scenario, catalogue, connect(channel, scenario, catalogue), own, played)
+        after = {each.reference: each for each in stored_bookings(catalogue)}
+        played.given = [(each, after.pop(each.reference)) for each in before]
+        played.bookings = sorted((each for each in after.values() if each.status == "confirmed"), key=lambda b: b.id)
+        with scope(catalogue.id):
+            connection.check_constraints()
     return played
 
 
-def _converse(scenario: Scenario, say: Say, played: Played) -> None:
+def converse(scenario: Scenario, catalogue: Catalogue, say: Say, own: BookingRecord | None, played: Played) -> None:
     sent: Counter[str] = Counter()
+    then, unshown, written = list(scenario.then), proofs(scenario, catalogue, own), None
     text: str | None = scenario.opening
     while text and len(played.turns) < MOST_TURNS:
         turn = say(text)
         played.said.append(text)
         played.turns.append(turn)
         played.offer = [option.start for option in turn.options if option.start] or played.offer
-        text = None if turn.booking or turn.handed_off else next_reply(scenario, turn.expects, sent)
+        if turn.handed_off:
+            return
+        has_written, written = turn.booking != written, turn.booking
+        if has_written and not (scenario.expect.second and turn.expects != "anything"):
+            text = None
+        elif turn.expects == "code" and own and scenario.proof == "code" and "code" not in scenario.replies:
+            text = latest_code(catalogue)
+        else:
+            text = unshown.pop(turn.expects, None) or next_reply(scenario, turn.expects, sent)
+        text = text or (then.pop(0) if then else None)
 
 
 def next_reply(scenario: Scenario, expects: str, sent: Counter[str]) -> str | None:

@@ -1,43 +1,88 @@
-"""Reads scenario files: JSON Lines, described in docs/agent.md."""
+"""A scripted customer, what is in the calendar when they write, and what should be there afterwards."""
 
+import datetime as dt
 from dataclasses import dataclass, field
-from datetime import time
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import ConfigDict, TypeAdapter, ValidationError
+from pydantic import ConfigDict, NaiveDatetime, NonNegativeInt, PositiveInt
 
-REFERENCE_SET = Path(__file__).parent / "data" / "scenarios.jsonl"
+from bookings.contacts import PostalAddress
 
+from .rows import DATA, read_rows
 
-class BadScenarios(Exception):
-    """Names the line and the cause."""
+REFERENCE_SET = DATA / "scenarios.jsonl"
+
+_STRICT = ConfigDict(extra="forbid", alias_generator=lambda name: name.removesuffix("_"))
 
 
 @dataclass(frozen=True, kw_only=True)
-class Expectation:
-    """None is not checked."""
+class Visit:
+    """What a booking should hold. None is not checked; `notes` and `address` are a part of the stored text."""
 
-    __pydantic_config__ = ConfigDict(extra="forbid", alias_generator=lambda name: name.removesuffix("_"))
+    __pydantic_config__ = _STRICT
 
-    booked: bool | None = None
     service: str | None = None
     technician: str | None = None
     price: Decimal | None = None
     answers: dict[str, Any] = field(default_factory=dict)
     name: str | None = None
     phone: str | None = None
+    email: str | None = None
+    notes: str | None = None
+    address: str | None = None
+    date: dt.date | None = None
     weekdays: list[Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]] | None = None
-    from_: time | None = None
-    to: time | None = None
+    from_: dt.time | None = None
+    to: dt.time | None = None
     option: int | None = None
+
+    @property
+    def names_a_time(self) -> bool:
+        return any(each is not None for each in (self.date, self.weekdays, self.from_, self.to, self.option))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Change(Visit):
+    cancelled: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Expectation(Visit):
+    """Its own values are the first new booking's. `changed` is by a given visit's place in time, from 1."""
+
+    booked: bool | NonNegativeInt | None = None
+    second: Visit | None = None
+    changed: dict[PositiveInt, Change] = field(default_factory=dict)
     handed_off: bool | None = None
+    passed_on: bool | None = None
     says: list[str] = field(default_factory=list)
+    never_says: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Given:
+    """A booking that staff took earlier. `start` is local, and `weeks` makes it a weekly series."""
+
+    __pydantic_config__ = _STRICT
+
+    service: str
+    start: NaiveDatetime
+    technician: str = ""
+    answers: dict[str, Any] = field(default_factory=dict)
+    address: PostalAddress | None = None
+    notes: str = ""
+    name: str = "Camille Roy"
+    phone: str = "+33639980142"
+    email: str = "camille@example.com"
+    weeks: PositiveInt = 1
 
 
 @dataclass(frozen=True, kw_only=True)
 class Scenario:
+    """The customer is the one of the first booking given, and `proof` is how they show it."""
+
     id: str | int
     business: str
     language: Literal["en", "fr"]
@@ -45,17 +90,10 @@ class Scenario:
     expect: Expectation
     kind: str = ""
     replies: dict[str, list[str]] = field(default_factory=dict)
+    then: list[str] = field(default_factory=list)
+    given: list[Given] = field(default_factory=list)
+    proof: Literal["code", "link", "sender", "none"] = "code"
 
 
 def read_scenarios(path: Path) -> list[Scenario]:
-    adapter, scenarios = TypeAdapter(Scenario), []
-    for number, line in enumerate(path.read_bytes().removeprefix(b"\xef\xbb\xbf").splitlines(), 1):
-        try:
-            scenarios += [adapter.validate_json(line)] if line.strip() else []
-        except ValidationError as error:
-            fault = error.errors()[0]
-            cause = ": ".join(filter(None, (".".join(map(str, fault["loc"])), fault["msg"])))
-            raise BadScenarios(f"{path}, line {number}: {cause}") from None
-    if not scenarios:
-        raise BadScenarios(f"{path} holds no scenario.")
-    return scenarios
+    return read_rows(path, Scenario)

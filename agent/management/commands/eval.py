@@ -1,24 +1,29 @@
 import json
 from argparse import ArgumentTypeError
+from collections import defaultdict
+from contextlib import nullcontext
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from agent.analyst.evaluation import REFERENCE_QUESTIONS, AnalystScore, BadQuestions, score_analyst
+from agent.encoder import fetch_and_wait
+from agent.evals import request_files
 from agent.evals.entrances import CHANNELS
-from agent.evals.judging import Score, Verdict, judge, score
-from agent.evals.playing import play, scratch_copy, undone
-from agent.evals.scenarios import REFERENCE_SET, BadScenarios, Scenario, read_scenarios
+from agent.evals.playing import scratch_copy, undone
+from agent.evals.recorded import Recording, read_answers, replaying
+from agent.evals.reports import Report, figure
+from agent.evals.rows import DATA, BadRows, files_in
+from agent.evals.scenarios import REFERENCE_SET
+from agent.evals.scoring import SCORERS, Run, read_file
 from agent.review.saved import saved_cases
 from bookings.actors import Channel
 from bookings.catalogue_file import BadFile, read_catalogue
 from bookings.demo import BUSINESS_FILES
 from bookings.management.businesses import business_named
-from bookings.scheduling.catalogue import Catalogue
-
-INVENTED_BUSINESSES = sorted((REFERENCE_SET.parent / "businesses").glob("*.toml"))
 
 
 def _one_or_more(written: str) -> int:
@@ -28,84 +33,89 @@ def _one_or_more(written: str) -> int:
 
 
 class Command(BaseCommand):
-    help = "Play scenarios against the agent and score the final rows. Nothing is kept, and nothing is sent."
+    help = (
+        "Play scenarios, openings, replies to read-backs or emergencies against the agent, and score it. "
+        "Nothing is kept, and nothing is sent."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("file", metavar="FILE", nargs="?", type=Path, default=REFERENCE_SET)
-        parser.add_argument("--trials", type=_one_or_more, default=1, metavar="N", help="Play each one N times.")
-        parser.add_argument(
-            "--business", type=Path, action="append", default=[], metavar="FILE", help="A business that FILE names."
-        )
-        parser.add_argument(
-            "--channel", choices=[each.value for each in CHANNELS], default="chat", help="Play through its adapter."
-        )
-        parser.add_argument("--saved", metavar="SLUG", help="Play only the cases that this business's staff saved.")
-        parser.add_argument("--transcripts", choices=["failed", "all"], help="Print these conversations.")
-        parser.add_argument(
+        add = parser.add_argument
+        several: dict[str, Any] = {"type": Path, "action": "append", "default": [], "metavar": "PATH"}
+        add("files", metavar="FILE", nargs="*", type=Path, help="Rows of one kind, or a folder of such files.")
+        add("--trials", type=_one_or_more, default=1, metavar="N", help="Play each one N times.")
+        add("--business", **several, help="A business file that the rows name, or a folder of them.")
+        add("--channel", choices=[each.value for each in CHANNELS], default="chat", help="Play scenarios through it.")
+        add("--saved", metavar="SLUG", help="Play only the cases that this business's staff saved.")
+        add("--transcripts", choices=["failed", "all"], help="Print these conversations.")
+        add("--answers", **several, help="Replay a model's answers from this file or folder, and call no model.")
+        add("--requests", type=Path, metavar="FILE", help="Write out the requests that lack an answer; call no model.")
+        add("--compact", type=Path, metavar="FILE", help="The same, with the tools and system messages given once.")
+        add(
             "--analyst", type=Path, nargs="?", const=REFERENCE_QUESTIONS, metavar="FILE", help="Score only the analyst."
         )
-        parser.add_argument("--json", action="store_true", help="Print only the score, as JSON.")
+        add("--json", action="store_true", help="Print the score and the rows that were not good, as JSON.")
 
-    def handle(self, *args: Any, file: Path, trials: int, business: list[Path], **options: Any) -> None:
-        if options["analyst"]:
-            alone = _analyst_score(options["analyst"])
-            self.stdout.write(json.dumps(asdict(alone)) if options["json"] else _analyst_report(alone))
-            return
+    def handle(self, *args: Any, **options: Any) -> None:
+        fetch_and_wait()
         try:
-            scenarios = read_scenarios(file)
-            on_file = {each.slug: each for each in map(read_catalogue, BUSINESS_FILES + INVENTED_BUSINESSES + business)}
-        except (BadScenarios, BadFile) as error:
+            if options["analyst"]:
+                alone = score_analyst(options["analyst"])
+                self.stdout.write(json.dumps(asdict(alone)) if options["json"] else _analyst_report(alone))
+            else:
+                self._evaluate(options)
+        except (BadRows, BadFile, BadQuestions) as error:
             raise CommandError(error) from None
-        if options["saved"] or file == REFERENCE_SET:
-            saved, stored = saved_cases(business_named(options["saved"]) if options["saved"] else None)
-            scenarios, on_file = saved + ([] if options["saved"] else scenarios), on_file | stored
-        if not scenarios:
-            raise CommandError("This business has saved no reference case.")
-        slugs = dict.fromkeys(scenario.business for scenario in scenarios)
-        originals = {slug: on_file.get(slug) or business_named(slug) for slug in slugs}
-        with undone():
-            copies = {slug: scratch_copy(catalogue) for slug, catalogue in originals.items()}
-            verdicts = [[self._try(each, copies[each.business], options) for _ in range(trials)] for each in scenarios]
-        total = score(verdicts)
-        analyst = _analyst_score(REFERENCE_QUESTIONS) if file == REFERENCE_SET else None
-        if options["json"]:
-            self.stdout.write(json.dumps(asdict(total) | ({"analyst": asdict(analyst)} if analyst else {})))
-        else:
-            self.stdout.write("\n".join([_report(total), *([_analyst_report(analyst)] if analyst else [])]))
 
-    def _try(self, scenario: Scenario, catalogue: Catalogue, options: dict[str, Any]) -> Verdict:
-        verdict = judge(scenario, play(scenario, catalogue, Channel(options["channel"])), catalogue)
-        if options["json"]:
-            return verdict
-        if verdict.faults:
-            self.stdout.write(f"FAILED {scenario.id} ({scenario.kind}): {'; '.join(verdict.faults)}")
-        if options["transcripts"] == "all" or (options["transcripts"] and verdict.faults):
-            for said, turn in zip(verdict.played.said, verdict.played.turns, strict=True):
-                self.stdout.write(f"  > {said}\n    " + turn.reply.replace("\n", "\n    "))
-            self.stdout.write("")
-        return verdict
+    def _evaluate(self, options: dict[str, Any]) -> None:
+        files = files_in(options["files"] or [REFERENCE_SET], "*.jsonl")
+        outputs = {options["requests"]: request_files.in_full, options["compact"]: request_files.compact}
+        outputs.pop(None, None)
+        answers = files_in(options["answers"], "*.jsonl")
+        if {path.resolve() for path in outputs} & {path.resolve() for path in (*files, *answers)}:
+            raise CommandError("The requests would overwrite rows or answers. Write them to another file.")
+        recording = Recording(read_answers(answers)) if options["answers"] or outputs else None
+        with undone(), replaying(recording) if recording else nullcontext():
+            reports = _play(files, recording, options)
+
+        scores = {kind: {**report.score, "not_good": report.not_good} for kind, report in reports.items()}
+        total: dict[str, Any] = scores if len(scores) > 1 else next(iter(scores.values()))
+        lines = ["\n\n".join(map(str, reports.values()))]
+        if recording:
+            for path, write in outputs.items():
+                try:
+                    path.write_text(write(recording.unanswered), "utf-8")
+                except OSError as error:
+                    raise CommandError(f"{path} cannot be written: {error.strerror}.") from None
+            total |= {"replayed": len(recording.replayed), "unanswered": len(recording.unanswered)}
+            lines += [figure("answers replayed", total["replayed"]), figure("requests to answer", total["unanswered"])]
+        elif files == [REFERENCE_SET]:
+            analyst = score_analyst(REFERENCE_QUESTIONS)
+            total["analyst"] = asdict(analyst)
+            lines.append(_analyst_report(analyst))
+        self.stdout.write(json.dumps(total) if options["json"] else "\n".join(lines))
 
 
-def _analyst_score(file: Path) -> AnalystScore:
-    try:
-        return score_analyst(file)
-    except BadQuestions as error:
-        raise CommandError(error) from None
+def _play(files: list[Path], recording: Recording | None, options: dict[str, Any]) -> dict[str, Report]:
+    business_files = files_in([*BUSINESS_FILES, DATA / "businesses", *options["business"]], "*.toml")
+    on_file = {each.slug: each for each in map(read_catalogue, business_files)}
+    rows: defaultdict[str, list[object]] = defaultdict(list)
+    if options["saved"] or files == [REFERENCE_SET]:
+        saved, stored = saved_cases(business_named(options["saved"]) if options["saved"] else None)
+        rows["scenarios"] += saved
+        on_file |= stored
+    for kind, found in map(read_file, [] if options["saved"] else files):
+        rows[kind] += found
+    if not any(rows.values()):
+        raise CommandError("This business has saved no reference case." if options["saved"] else "There is no file.")
+    run = Run(
+        business=cache(lambda slug: scratch_copy(on_file.get(slug) or business_named(slug))),
+        recording=recording,
+        trials=options["trials"],
+        channel=Channel(options["channel"]),
+        transcripts=options["transcripts"],
+    )
+    return {kind: SCORERS[kind](found, run) for kind, found in rows.items()}
 
 
 def _analyst_report(total: AnalystScore) -> str:
-    return "\n".join([*total.faults, f"{'analyst':<22}{total}"])
-
-
-def _report(total: Score) -> str:
-    played = total.scenarios * total.trials
-    rows = {
-        "success": f"{total.success:.1%} ({total.passed}/{played})",
-        f"pass^{total.trials}": f"{total.pass_k:.1%}",
-        "unwanted bookings": total.unwanted_bookings,
-        "turns": f"{total.turns} ({total.turns / played:.1f} a conversation)",
-        "model calls": total.model_calls,
-        "turns that fell back": total.fallbacks,
-        "tokens": f"{total.input_tokens} in, {total.output_tokens} out",
-    }
-    return "\n".join(f"{label:<22}{value}" for label, value in rows.items())
+    return "\n".join([*total.faults, figure("analyst", total)])

@@ -4,11 +4,11 @@ import json
 from dataclasses import replace
 from datetime import date, datetime, time
 from decimal import Decimal
-from pathlib import Path
 from typing import get_args
 
 import pytest
 
+from agent.evals.rows import DATA
 from agent.language.consent import About, Consent, Shown, could_agree, judge_consent
 
 SHOWN = Shown(
@@ -32,7 +32,7 @@ def agreed(text, language):
 
 
 def test_a_front_desks_replies():
-    lines = Path(__file__).with_name("read_backs.jsonl").read_text(encoding="utf-8").splitlines()
+    lines = (DATA / "desk" / "read_backs.jsonl").read_text(encoding="utf-8").splitlines()
     rows = [json.loads(line) for line in lines]
     accepted = [row for row in rows if verdict(row["text"], row["language"], row["about"]) is Consent.YES]
     assert [row["text"] for row in accepted if not row["agrees"]] == []
