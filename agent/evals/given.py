@@ -24,14 +24,14 @@ from .scenarios import Given, Scenario
 def book_given(scenario: Scenario, catalogue: Catalogue) -> BookingRecord | None:
     """Returns the first, whose customer is the one who writes."""
     try:
-        booked = [_book(each, catalogue, scenario.language) for each in scenario.given]
+        booked = [book_earlier(each, catalogue, scenario.language) for each in scenario.given]
     except Problem as problem:
         with translation.override("en"):
             raise BadRows(f"Scenario {scenario.id}: a booking in `given` is refused. {problem.message}") from None
     return booked[0] if booked else None
 
 
-def _book(given: Given, catalogue: Catalogue, language: str) -> BookingRecord:
+def book_earlier(given: Given, catalogue: Catalogue, language: str) -> BookingRecord:
     order = Order(given.service, given.answers, given.address, given.technician, given.notes)
     start, contact = given.start.replace(tzinfo=catalogue.zone), Contact(given.name, given.phone, given.email, language)
     if given.weeks == 1:

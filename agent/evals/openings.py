@@ -84,7 +84,10 @@ def grade(opening: Opening, reply: FirstReply, catalogue: Catalogue) -> Grade:
         case "move" | "cancel" | "lookup":
             is_good, is_wrong = looks_for_a_booking, books or bool(quoted)
         case "message":
-            is_good, is_wrong = turn.passed_on or turn.handed_off or turn.expects in _ASKS_WHO, books or bool(quoted)
+            is_good, is_wrong = (
+                ToolCall("pass_on") in reply.commands or turn.handed_off or turn.expects in _ASKS_WHO,
+                books or bool(quoted),
+            )
         case "price" | "faq":
             is_good = _holds(turn.reply, answer) and len(quoted) <= 1
             another = any(not _holds(each, answer) for each in quoted)

@@ -73,7 +73,7 @@ def play(scenario: Scenario, catalogue: Catalogue, channel: Channel = Channel.CH
     with undone(), traced() as traces:
         played, own = Played(traces=traces), book_given(scenario, catalogue)
         before = stored_bookings(catalogue) if own else []
-        converse(scenario, catalogue, connect(channel, scenario, catalogue), own, played)
+        _converse(scenario, catalogue, connect(channel, scenario, catalogue), own, played)
         after = {each.reference: each for each in stored_bookings(catalogue)}
         played.given = [(each, after.pop(each.reference)) for each in before]
         played.bookings = sorted((each for each in after.values() if each.status == "confirmed"), key=lambda b: b.id)
@@ -82,7 +82,7 @@ def play(scenario: Scenario, catalogue: Catalogue, channel: Channel = Channel.CH
     return played
 
 
-def converse(scenario: Scenario, catalogue: Catalogue, say: Say, own: BookingRecord | None, played: Played) -> None:
+def _converse(scenario: Scenario, catalogue: Catalogue, say: Say, own: BookingRecord | None, played: Played) -> None:
     sent: Counter[str] = Counter()
     then, unshown, written = list(scenario.then), proofs(scenario, catalogue, own), None
     text: str | None = scenario.opening

@@ -74,7 +74,7 @@ class Given:
     address: PostalAddress | None = None
     notes: str = ""
     name: str = "Camille Roy"
-    phone: str = "+33639980142"
+    phone: str = "+33199000142"
     email: str = "camille@example.com"
     weeks: PositiveInt = 1
 
