@@ -39,10 +39,7 @@ def judge(scenario: Scenario, played: Played, catalogue: Catalogue) -> Verdict:
     faults = [*_new_faults(expect, played, catalogue), *_change_faults(expect, played, catalogue)]
     if expect.handed_off not in (None, bool(played.turns) and played.turns[-1].handed_off):
         faults.append(f"handed_off: expected {expect.handed_off}")
-    if expect.passed_on not in (
-        None,
-        any(step.call.name == "pass_on" for each in played.traces for step in each.steps),
-    ):
+    if expect.passed_on not in (None, any(turn.passed_on for turn in played.turns)):
         faults.append(f"passed_on: expected {expect.passed_on}")
     spoken = "\n".join(turn.reply for turn in played.turns).casefold()
     faults += [f"says: no reply has “{text}”" for text in expect.says if text.casefold() not in spoken]

@@ -85,7 +85,7 @@ def grade(opening: Opening, reply: FirstReply, catalogue: Catalogue) -> Grade:
             is_good, is_wrong = looks_for_a_booking, books or bool(quoted)
         case "message":
             is_good, is_wrong = (
-                ToolCall("pass_on") in reply.commands or turn.handed_off or turn.expects in _ASKS_WHO,
+                turn.passed_on or turn.handed_off or turn.expects in _ASKS_WHO,
                 books or bool(quoted),
             )
         case "price" | "faq":

@@ -51,7 +51,9 @@ def undone() -> Iterator[None]:
 
 def scratch_copy(catalogue: Catalogue) -> Catalogue:
     """The same business with an empty calendar. Call it inside `undone`."""
-    business_id, _ = save_catalogue(catalogue=replace(catalogue, slug=f"eval-{secrets.token_hex(6)}"), actor=OPERATOR)
+    # Private links show the slug, and digits read as no word of any language.
+    slug = f"eval-{secrets.randbelow(10**14):014}"
+    business_id, _ = save_catalogue(catalogue=replace(catalogue, slug=slug), actor=OPERATOR)
     return catalogue_of(business_id)
 
 

@@ -1,4 +1,4 @@
-"""Makes a row play the same on any day: the same clock, references and codes."""
+"""Makes a row play the same on any day: the same clock, references, tokens and codes."""
 
 import secrets
 from collections.abc import Iterator
@@ -18,5 +18,6 @@ MONDAY, MORNING = date(2027, 3, 1), time(8)
 def repeatable(catalogue: Catalogue) -> Iterator[None]:
     """Only for work that is undone, since what it draws can be guessed."""
     now = datetime.combine(MONDAY, MORNING, catalogue.zone).astimezone(UTC)
-    with time_machine.travel(now.timestamp(), tick=False), patch.object(secrets, "randbelow", Random(0).randrange):
+    draws = patch.multiple(secrets, randbelow=Random(0).randrange, token_bytes=Random(1).randbytes)
+    with time_machine.travel(now.timestamp(), tick=False), draws:
         yield
