@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from agent.llm import ModelFailed, Purpose, model_for
 from bookings.actors import Actor
-from bookings.errors import Invalid, NotFound
+from bookings.errors import Invalid, NotFound, Problem
 from bookings.masking import masked
 from bookings.outbox import emit
 from bookings.queries.catalogue import catalogue_of
@@ -34,7 +34,7 @@ from .proposing import propose
 _MODEL_CALLS = 3
 
 _LOOKS_LIKE_SQL = re.compile(r"[\s(]*(select\b|with\s+\w+\s+as\s*\()", re.IGNORECASE)
-_OUTCOMES = {
+_OUTCOMES: dict[type[Problem], Question.Outcome] = {
     NotUnderstood: Question.Outcome.NOT_UNDERSTOOD,
     Refused: Question.Outcome.REFUSED,
     Unavailable: Question.Outcome.UNAVAILABLE,

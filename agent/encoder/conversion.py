@@ -18,7 +18,10 @@ _ROWS_AT_ONCE = 8192
 
 def convert(published: Path, folder: Path) -> None:
     config = json.loads((published / CONFIG).read_text("utf-8"))
-    halves = {name: _halves(each) for name, each in deserialize((published / WEIGHTS).read_bytes())}
+    tensors = deserialize((published / WEIGHTS).read_bytes())  # type: ignore[no-untyped-call]
+    halves = {name: _halves(each) for name, each in tensors}
+    # From here on, each tensor is freed once it is converted.
+    del tensors
     encoder = TransformerEncoderSpec(
         config["num_hidden_layers"],
         config["num_attention_heads"],
