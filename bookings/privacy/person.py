@@ -38,14 +38,14 @@ def find_person(customer_id: int) -> Person:
         raise NotFound
     bookings = list(Booking.objects.filter(customer=customer).order_by("start_at", "id"))
     series = list(Series.objects.filter(customer=customer).order_by("id"))
-    contacts = {each.value for each in customer.contacts}
+    contacts = {each.value for each in customer.contacts}.union(*map(_given, [*bookings, *series]))
     known = _marks(customer, contacts, [*bookings, *series], ())
     # The waitlist names no customer, so it is matched as a booking would be.
     reached = Q(contact_phone__in=known.phones) | Q(contact_email__in=known.emails) | Q(booking__customer=customer)
     candidates = WaitlistEntry.objects.filter(reached).order_by("id")
     waits = [each for each in candidates if name_key(each.contact_name) in known.names]
     everything = Person(customer, bookings, series, waits, frozenset(), known, known)
-    return _narrowed(everything, contacts, lambda request: True, customer.addresses.all())
+    return _narrowed(everything, contacts.union(*map(_given, waits)), lambda request: True, customer.addresses.all())
 
 
 def beyond_doubt(person: Person) -> Person:
@@ -54,13 +54,14 @@ def beyond_doubt(person: Person) -> Person:
     It needs a scope. Where staff have vouched for no contact, the record is that of whoever opened it.
     """
     customer = person.customer
+    # A booking that staff made vouches for no contact: whoever has its private link can put anybody's on it.
     vouched = {each.value for each in customer.contacts if not each.unconfirmed}
-    vouched = vouched.union(*(_given(each) for each in person.requests if _is_tied(each)))
-    contacts = vouched or {customer.phone, customer.email} - {""}
+    known_to_staff = bool(vouched) or any(map(_is_tied, person.requests))
+    contacts = vouched if known_to_staff else {customer.phone, customer.email} - {""}
 
     def is_theirs(request: Request) -> bool:
         given = _given(request)
-        return _is_tied(request) or (given <= vouched if vouched else given == contacts)
+        return _is_tied(request) or (given <= vouched if known_to_staff else given == contacts)
 
     return _narrowed(person, contacts, is_theirs, customer.addresses.filter(unconfirmed=False))
 
@@ -89,7 +90,6 @@ def _narrowed(person: Person, contacts: set[str], keep: Callable[[Request], bool
 
 
 def _marks(customer: Customer, contacts: set[str], requests: list[Request], homes: Iterable[PostalAddress]) -> Marks:
-    contacts = contacts.union(*map(_given, requests))
     return Marks(
         names=frozenset({customer.name_key, *(name_key(each.contact_name) for each in requests)}),
         phones=frozenset(each for each in contacts if kind_of(each) == "phone"),

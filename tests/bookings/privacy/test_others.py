@@ -15,6 +15,8 @@ from agent.conversations.checkpoints import NO_CLASSES
 from agent.models import Conversation
 from audit.chain import verify
 from audit.models import Entry
+from bookings.actions.amend import amend
+from bookings.amendments import Amendment
 from bookings.contacts import Contact, PostalAddress
 from bookings.imports.columns import Kind
 from bookings.imports.uploads import find_upload, store_upload, table_of
@@ -184,6 +186,17 @@ def test_a_stranger_who_opened_the_record_gets_nothing_of_hers(firm):
     text = export(firm, his.contact.customer_id)
 
     assert [word for word in ("planted", "door 4711", "Xylophone", hers.reference) if word in text] == ["planted"]
+
+
+def test_a_number_put_on_a_booking_that_staff_made_brings_nothing_into_the_export(firm, twilio):
+    Phone(twilio, firm, twilio.open_account(firm), ZELIE.phone).text("my door code is 4711")
+    his = book(firm, cast.BRUNO, address=HIS_HOME)
+    book(firm, Contact(cast.BRUNO.name, ZELIE.phone, cast.BRUNO.email), "2027-03-03 09:00", cast.CUSTOMER, "planted")
+
+    amend(business_id=firm.id, actor=cast.CUSTOMER, reference=his.reference, amendment=Amendment(phone=ZELIE.phone))
+
+    data = json.loads(export(firm, his.contact.customer_id))
+    assert ([each["reference"] for each in data["bookings"]], data["conversations"]) == ([his.reference], [])
 
 
 ROWS = [
