@@ -49,12 +49,11 @@ def busiest_sources(now: datetime, most: int) -> list[SourceSummary]:
         "names": Count("contact_name", distinct=True),
         "latest": Max("created_at"),
     }
-    visits: dict[str, Any]
-    waits: dict[str, Any]
-    visits, waits = (
-        {row["source"]: row for row in rows.values("source").annotate(**figures)}
-        for rows in (visits_to_come(now), _in_line())
-    )
+
+    def by_source(rows: QuerySet[Any]) -> dict[str, Any]:
+        return {row["source"]: row for row in rows.values("source").annotate(**figures)}
+
+    visits, waits = by_source(visits_to_come(now)), by_source(_in_line())
     summaries = []
     for source, row in (waits | visits).items():
         counts = [each[source]["rows"] if source in each else 0 for each in (visits, waits)]
