@@ -84,7 +84,7 @@ def test_a_choice_and_an_ok_sent_together_book_nothing(clinic):
     assert [answer(clinic.id, conversation, each).expects for each in received] == ["confirmation"] * 2
     assert not rows(clinic, Booking)
     (refusal,) = rows(clinic, Event, kind="conversation.refused")
-    assert refusal.data == {"tool": "confirm", "reason": "too_early", "route": "rules"}
+    assert refusal.data == {"tool": "agree", "reason": "too_early", "route": "rules"}
     assert chat.say("ok")["booking"]
 
 

@@ -14,12 +14,15 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from agent.channels.standing import Delivery, deliveries
-from agent.conversations import LONGEST_MESSAGE, hand_back, reply_as_staff
+from agent.conversations import LONGEST_MESSAGE, hand_back, mark_dealt_with, reply_as_staff
 from agent.llm import Cause
 from agent.models import Conversation, Message, TurnTrace
 from audit.titles import CHANNELS
-from bookings.admin.frame import FormPage, Page, site
+from bookings.admin.frame import ActionPage, FormPage, Page, site
 from bookings.tenancy import scope
+
+from .notes import Note, notes_of
+from .steps import ShownStep, shown_step
 
 CAUSES: dict[str, object] = {
     Cause.TIMEOUT: _("The model did not answer in time."),
@@ -48,9 +51,17 @@ class Line:
     def cause(self) -> object:
         return self.trace and CAUSES.get(self.trace.fallback_cause, self.trace.fallback_cause)
 
+    @property
+    def steps(self) -> list[ShownStep]:
+        return list(map(shown_step, self.trace.steps)) if self.trace else []
+
 
 class ReplyForm(forms.Form):
     text = forms.CharField(label=_("Your reply"), max_length=LONGEST_MESSAGE, widget=forms.Textarea({"rows": 3}))
+
+
+def _message_id(sent: str) -> int:
+    return int(sent) if sent.isdecimal() and len(sent) < 19 else 0
 
 
 class AboutAConversation(Page):
@@ -58,6 +69,11 @@ class AboutAConversation(Page):
     def conversation(self) -> Conversation:
         with scope(self.catalogue.id):
             return get_object_or_404(Conversation, pk=self.kwargs["pk"])
+
+    @cached_property
+    def note(self) -> Note | None:
+        with scope(self.catalogue.id):
+            return notes_of([self.conversation.pk]).get(self.conversation.pk)
 
     def lines(self, after: int = 0) -> list[Line]:
         conversation = self.conversation
@@ -87,10 +103,11 @@ class Transcript(AboutAConversation, FormPage):
         return super().get_context_data(
             conversation=conversation,
             lines=lines,
+            note=self.note,
             channel=CHANNELS.get(conversation.channel, conversation.channel),
             model_calls=sum(trace.model_calls for trace in traces),
             tokens=sum(trace.input_tokens + trace.output_tokens for trace in traces),
-            back=reverse("admin:inbox" if conversation.handed_off else "admin:conversations"),
+            back=reverse("admin:inbox" if conversation.handed_off or self.note else "admin:conversations"),
             **kwargs,
         )
 
@@ -108,8 +125,7 @@ class NewLines(AboutAConversation):
     template_name = "office/inbox/lines.html"
 
     def get(self, *args: Any, **kwargs: Any) -> HttpResponse:
-        after = self.request.GET.get("after", "")
-        lines = self.lines(int(after) if after.isdecimal() and len(after) < 19 else 0)
+        lines = self.lines(_message_id(self.request.GET.get("after", "")))
         context = {"lines": lines, "conversation": self.conversation, "catalogue": self.catalogue}
         return self.render_to_response(context) if lines else HttpResponse(status=204)
 
@@ -136,3 +152,20 @@ class HandBack(Transcript):
             hand_back(**about)
         messages.success(self.request, gettext("The assistant has the conversation again."))
         return redirect("admin:inbox")
+
+
+@site.page
+class DealtWith(AboutAConversation, ActionPage):
+    path = "inbox/<int:pk>/dealt-with/"
+    name = "conversation_dealt_with"
+
+    def back_url(self) -> str:
+        with scope(self.catalogue.id):
+            about = self.conversation.passed_on.exclude(booking="").values_list("booking", flat=True)
+            is_from_its_booking = (reference := self.request.POST.get("booking")) in list(about)
+        return reverse("admin:booking", args=[reference]) if is_from_its_booking else reverse("admin:inbox")
+
+    def perform(self) -> str:
+        up_to = _message_id(self.request.POST.get("up_to", ""))
+        mark_dealt_with(**self.acting, conversation_id=self.conversation.public_id, up_to=up_to)
+        return gettext("A newer message is still waiting.") if self.note else gettext("The message is dealt with.")

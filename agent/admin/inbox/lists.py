@@ -6,11 +6,13 @@ from typing import Any
 from django.core.paginator import Paginator
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.urls import reverse
+from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import ngettext
 
 from agent.channels.standing import last_author
-from agent.models import Conversation, Message, Retention, TurnTrace
+from agent.conversations.alerts import dangers
+from agent.conversations.passed_on import from_customers, waiting
+from agent.models import Conversation, Message, PassedOnMessage, Retention, TurnTrace
 from audit.titles import CHANNELS
 from bookings.admin.frame import Attention, Menu, OfficeRequest, Page, Panel, Section, site
 from bookings.contacts import one_line
@@ -18,7 +20,10 @@ from bookings.queries.customer_search import phone_match
 from bookings.records import BookingRecord
 from bookings.tenancy import scope
 
+from .notes import notes_of
+
 PER_PAGE = 30
+_AWAITS_A_REPLY = Q(handed_off_at__isnull=False, last_author=Message.Author.CUSTOMER)
 
 
 def described() -> QuerySet[Any]:
@@ -29,9 +34,13 @@ def described() -> QuerySet[Any]:
     )
 
 
+def _holding(messages: QuerySet[PassedOnMessage]) -> Q:
+    return Q(pk__in=messages.values("conversation"))
+
+
 def unanswered(request: OfficeRequest) -> int:
     with scope(request.catalogue.id):
-        return described().filter(handed_off_at__isnull=False, last_author=Message.Author.CUSTOMER).count()
+        return described().filter(_holding(from_customers()) | _AWAITS_A_REPLY).count()
 
 
 class ConversationList(Page):
@@ -42,7 +51,8 @@ class ConversationList(Page):
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         page = Paginator(self.rows(), PER_PAGE).get_page(self.request.GET.get("page"))
-        rows = [(row, CHANNELS.get(row.channel, row.channel)) for row in page]
+        notes = notes_of([row.pk for row in page])
+        rows = [(row, CHANNELS.get(row.channel, row.channel), notes.get(row.pk)) for row in page]
         retention = Retention.objects.first() or Retention()
         return super().get_context_data(page=page, rows=rows, days=retention.days, **kwargs)
 
@@ -55,9 +65,12 @@ class Inbox(ConversationList):
     menu = Menu(Section.TOP, "inbox", order=25, count=unanswered)
 
     def rows(self) -> QuerySet[Any]:
-        """Customers who wait come first, the longest waiting on top."""
-        rows: QuerySet[Any] = described().alias(answered=Q(last_author=Message.Author.STAFF))
-        return rows.filter(handed_off_at__isnull=False).order_by("answered", "active_at", "id")
+        """Dangers come first, then customers who wait, the longest waiting on top."""
+        rows: QuerySet[Any] = described().alias(
+            urgent=_holding(dangers()), answered=Q(last_author=Message.Author.STAFF) & ~_holding(waiting())
+        )
+        rows = rows.filter(Q(handed_off_at__isnull=False) | _holding(waiting()))
+        return rows.order_by("-urgent", "answered", "active_at", "id")
 
 
 @site.page
@@ -81,14 +94,32 @@ class AllConversations(ConversationList):
         return rows.filter(only.get(self.request.GET.get("only", ""), Q())).order_by("-active_at", "-id")
 
 
+@site.attention(order=0)
+def customers_in_danger(request: OfficeRequest) -> Iterator[Attention]:
+    if count := dangers().values("conversation").distinct().count():
+        text = ngettext("%(n)d person may be in danger", "%(n)d people may be in danger", count)
+        yield Attention(text % {"n": count}, reverse("admin:inbox"), "emergency", urgent=True)
+
+
 @site.attention(order=10)
 def waiting_customers(request: OfficeRequest) -> Iterator[Attention]:
-    if count := unanswered(request):
+    if count := described().filter(_AWAITS_A_REPLY).count():
         text = ngettext("%(n)d customer is waiting for a reply", "%(n)d customers are waiting for a reply", count)
         yield Attention(text % {"n": count}, reverse("admin:inbox"), "inbox", urgent=True)
+    if count := from_customers().filter(danger="").values("conversation").distinct().count():
+        text = ngettext("%(n)d customer has left a message", "%(n)d customers have left a message", count)
+        yield Attention(text % {"n": count}, reverse("admin:inbox"), "inbox")
+
+
+@site.booking_panel(order=1)
+def messages_about(request: OfficeRequest, booking: BookingRecord) -> Panel | None:
+    notes = notes_of(waiting().filter(booking=booking.reference).values_list("conversation", flat=True))
+    context = {"notes": list(notes.values()), "from_booking": booking.reference}
+    return Panel(gettext("From the customer"), "office/inbox/booking_messages.html", context) if notes else None
 
 
 @site.booking_panel(order=65)
 def conversations_about(request: OfficeRequest, booking: BookingRecord) -> Panel | None:
-    rows = list(described().filter(booking=booking.reference).order_by("id"))
+    mentions = _holding(PassedOnMessage.objects.filter(booking=booking.reference))
+    rows = list(described().filter(Q(booking=booking.reference) | mentions).order_by("id"))
     return Panel(str(_("Conversations")), "office/inbox/panel.html", {"rows": rows}, side=True) if rows else None

@@ -2,9 +2,14 @@ import re
 
 import pytest
 
+from agent.channels import simulation
 from agent.conversations import transcript
 from agent.models import Conversation, Retention
+from bookings.actors import Channel
+from bookings.links import private_url
 from bookings.tenancy import scope
+from tests import cast
+from tests.agent.test_passed_on import DANGER, LATE
 from tests.model_server import completion, error
 from tests.office import office_client
 
@@ -89,14 +94,16 @@ def test_another_business_and_a_technician_cannot_read_or_answer(waiting, clinic
 
 def test_a_transcript_shows_each_turn_s_trace_and_the_list_finds_it(model, cleaners):
     client, fine, failed, _silent = office_client(cleaners), Chat(cleaners), Chat(cleaners), Chat(cleaners)
-    model.next = [completion(("choose_service", {"service": "<b>sofa"})), error(401)]
+    model.next = [completion(("set_service", {"keys": ["<b>sofa"]})), error(401)]
     failed.say(VAGUE)
+    model.next = [completion(("set_service", {"keys": [cleaners.services[0].key]}))]
     fine.say("home cleaning")
 
     page = client.get(page_of(failed)).text
 
-    shown = ("Fell back to the rules", "2 calls", "900 sent, 40 received", "check its key", "You are the planner")
-    assert all(words in page for words in (*shown, "unknown_service", "&lt;b&gt;sofa", "Service chosen."))
+    shown = ("Fell back to the rules", "2 calls", "900 sent, 40 received", "check its key", "Prompts and answers")
+    steps = ("unknown_service", "<b>Service</b>", "keys: &lt;b&gt;sofa")
+    assert [words for words in (*shown, *steps) if words not in page] == []
     assert listed(client, "/admin/inbox/all/") == [page_of(fine), page_of(failed)]
     for query in ({"q": "FRIGHTFUL\x00"}, {"only": "fallback"}, {"only": "refused"}):
         assert listed(client, "/admin/inbox/all/", **query) == [page_of(failed)]
@@ -124,3 +131,50 @@ def test_the_inbox_says_how_long_conversations_are_kept(clinic):
         Retention.objects.create(days=14)
 
     assert "erased after 14 days" in office_client(clinic).get("/admin/inbox/").text
+
+
+def test_a_message_waits_on_every_page_until_it_is_marked_dealt_with(clinic, cleaners, clock):
+    client, booking, chat = office_client(clinic, "office"), cast.book_at(clinic, "2027-03-01 10:00"), Chat(clinic)
+    chat.say(private_url(clinic, booking), LATE)
+    its_page, dealt_with = f"/admin/booking/{booking.reference}/view/", f"{page_of(chat)}dealt-with/"
+
+    def shown():
+        home = client.get("/admin/").text
+        badge = 'Inbox <span class="o-badge warn">1<' in home
+        quoted = ["20 minutes late" in client.get(path).text for path in ("/admin/inbox/", its_page)]
+        return {badge, "1 customer has left a message" in home, *quoted}
+
+    assert shown() == {True}
+    seen = {"up_to": client.get(page_of(chat)).context["note"].last_id, "booking": booking.reference}
+    assert office_client(cleaners).post(dealt_with, seen).status_code == 404
+    chat.say(LATE)
+    assert "A newer message is still waiting." in client.post(dealt_with, seen, follow=True).text
+    assert shown() == {True}
+
+    seen["up_to"] = client.get(page_of(chat)).context["note"].last_id
+    assert client.post(dealt_with, seen).url == its_page
+    assert shown() == {False}
+    assert not chat.say("What are your opening hours?").handed_off
+
+
+def test_a_danger_comes_first_and_is_urgent_until_staff_answer(waiting, clinic):
+    client, late, ill = office_client(clinic), Chat(clinic), Chat(clinic)
+    late.say(LATE)
+    ill.say(DANGER)
+
+    first = client.get("/admin/").context["attention"][0]
+    assert (first.text, first.urgent) == ("1 person may be in danger", True)
+    assert listed(client, "/admin/inbox/") == [page_of(ill), page_of(waiting), page_of(late)]
+
+    client.post(page_of(ill), {"text": "We are calling you."})
+    assert "may be in danger" not in client.get("/admin/").text
+    assert listed(client, "/admin/inbox/")[-1] == page_of(ill)
+
+
+def test_a_simulated_message_is_listed_and_counted_nowhere(clinic, clock):
+    client = office_client(clinic)
+    simulation.text(clinic, simulation.start(clinic, Channel.SMS, "+33612345678", "en").conversation.public_id, DANGER)
+
+    home = client.get("/admin/").text
+    assert ("in danger" in home, 'Inbox <span class="o-badge' in home) == (False, False)
+    assert len(listed(client, "/admin/inbox/")) == 1
