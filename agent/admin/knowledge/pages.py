@@ -18,9 +18,8 @@ from unfold.widgets import UnfoldAdminFileFieldWidget
 from agent.knowledge import documents
 from agent.knowledge.embeddings import Cause
 from agent.knowledge.files import MOST_MEGABYTES, MOST_PAGES, SUFFIXES
-from agent.knowledge.ideas import language_of, words_of
 from agent.knowledge.models import Document, Preferences
-from agent.knowledge.search import LONGEST_QUESTION, find_passages
+from agent.knowledge.search import LONGEST_QUESTION
 from bookings.admin.frame import (
     MANAGERS,
     OWNERS,
@@ -33,6 +32,7 @@ from bookings.admin.frame import (
     Section,
     site,
 )
+from bookings.contacts import plain_text
 from bookings.tenancy import scope
 
 CAUSES: dict[str, object] = {
@@ -62,10 +62,11 @@ class Documents(FormPage):
     form_class = UploadForm
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        trial, passage = QuestionForm(self.request.GET), None
-        if question := trial.cleaned_data["question"] if trial.is_valid() else "":
-            found = find_passages(self.catalogue.id, question, language_of(words_of(question), self.catalogue.language))
-            passage = next((each for each in found if each.chance >= 0.5), None)
+        trial, tried = QuestionForm(self.request.GET), None
+        if question := plain_text(trial.cleaned_data["question"]) if trial.is_valid() else "":
+            from agent.trial import try_message  # LangGraph takes seconds to import.
+
+            tried = try_message(self.catalogue, question)
         with scope(self.catalogue.id):
             counted = Document.objects.defer("content").annotate(done=Count("chunks", filter=~Q(chunks__terms=None)))
             rows = list(counted.order_by("name", "id"))
@@ -76,8 +77,7 @@ class Documents(FormPage):
             embedding_model=settings.EMBEDDING_MODEL,
             limits={"megabytes": MOST_MEGABYTES, "pages": MOST_PAGES},
             trial=trial,
-            asked=question,
-            passage=passage,
+            tried=tried,
             reword=reword,
             may_reword=settings.CRENEAU_MODEL and self.request.member.role in OWNERS,
             **kwargs,

@@ -4,7 +4,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
-from agent.knowledge.search import find_passage
+from agent.knowledge.rewording import reworded
+from agent.knowledge.search import find_passages
 from bookings.outbox.jobs import run_due_jobs
 from tests.office import office_client
 
@@ -39,5 +40,6 @@ def upload(business, content, name="guide.md", *, index=True):
 
 
 def answer(business, question, language="fr"):
-    passage = find_passage(business.id, question, language)
-    return passage and passage.text
+    """The search's best passage, if it is likelier than not to answer."""
+    likely = (each for each in find_passages(business.id, question, language) if each.chance >= 0.5)
+    return next((reworded(business.id, passage, language).text for passage in likely), None)

@@ -5,6 +5,7 @@ from agent.knowledge.chunking import LONGEST, cut
 from agent.knowledge.models import Document
 from bookings.tenancy import scope
 from tests import cast
+from tests.bookings.privacy.everywhere import rows_by_table
 from tests.office import office_client
 
 from .files import answer, pdf, upload
@@ -126,8 +127,30 @@ def test_the_office_tries_a_question_then_downloads_and_removes_the_document(cli
     with scope(clinic.id):
         path = f"/admin/documents/{Document.objects.get().pk}/"
 
-    assert "chiens &lt;b&gt;aboient" in office.get("/admin/documents/", {"question": "chien ?"}).text
+    question = {"question": "Est-ce que les chiens aboient ?"}
+    tried = office.get("/admin/documents/", question).text
+    assert ("chiens &lt;b&gt;aboient" in tried, "From “a.txt”" in tried) == (True, True)
     assert office.get(path).getvalue() == b"Les chiens <b>aboient</b>."
     assert office_client(cleaners).get(path).status_code == 404
     office.post(f"{path}remove/")
-    assert "No passage answers this" in office.get("/admin/documents/", {"question": "chien ?"}).text
+    assert "quotes neither" in office.get("/admin/documents/", question).text
+
+
+@pytest.mark.parametrize(
+    ("message", "replied"),
+    [
+        ("What are your opening hours?", "Monday"),
+        ("I'd like to book osteopathy on Thursday at 3pm", "15:00"),
+        ("I want to cancel my appointment, my e-mail is alice@example.com", "code"),
+        ("I have a crushing pain in my chest and I can't breathe", "call 15"),
+    ],
+)
+def test_a_trial_gets_the_agent_s_own_reply_and_leaves_nothing(clinic, clock, message, replied):
+    cast.book_at(clinic, "2027-03-04 10:00")
+    office = office_client(clinic, "manager")
+    before = rows_by_table(clinic)
+
+    reply = office.get("/admin/documents/", {"question": message}).context["tried"].reply
+
+    assert replied in reply.text
+    assert rows_by_table(clinic) == before

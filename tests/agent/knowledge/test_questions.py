@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from agent.knowledge.search import find_passage
+from agent.trial import try_message
 
 ROWS = [json.loads(line) for line in Path(__file__).with_name("questions.jsonl").read_text("utf-8").splitlines()]
 
 
 def outcome(business, row):
-    passage = find_passage(business.id, row["question"], row["language"])
+    passage = next(iter(try_message(business, row["question"]).sources), None)
     if row["answer"] is None:
         return "answered anyway" if passage else "declined"
     return "missed" if passage is None else "found" if row["answer"] in passage.text else "wrong passage"
