@@ -12,7 +12,7 @@ from django.utils.translation import gettext, gettext_noop, pgettext_lazy
 
 from agent.analyst.models import Question
 from agent.channels.models import Thread
-from agent.models import Conversation, Message
+from agent.models import Conversation, Message, PassedOnMessage
 from agent.models.traces import TurnTrace
 from bookings.contacts import LANGUAGES
 from bookings.errors import NotFound
@@ -30,12 +30,13 @@ class Trouble(TextChoices):
     MARKED_WRONG = "marked_wrong", pgettext_lazy("review", "Marked wrong")
     UNANSWERED = "unanswered", pgettext_lazy("review", "Unanswered")
     NOT_UNDERSTOOD = "not_understood", pgettext_lazy("review", "Not understood")
+    WARNED = "warned", pgettext_lazy("review", "Warned of a danger")
     REFUSED = "refused", pgettext_lazy("review", "Refused")
     HANDED_OVER = "handed_over", pgettext_lazy("review", "Handed over")
     ABANDONED = "abandoned", pgettext_lazy("review", "Abandoned")
 
 
-# Code writes every reply, so these are the agent's exact words under either planner.
+# Code writes every reply, so these are the agent's exact words with either reader. The last is an earlier release's.
 _APOLOGIES = {
     gettext_noop("I'm sorry, I don't have the answer to that."): Trouble.UNANSWERED,
     gettext_noop("Sorry, I didn't quite catch that."): Trouble.NOT_UNDERSTOOD,
@@ -87,7 +88,14 @@ def _examine(conversations: QuerySet[Conversation]) -> list[Finding]:
     ids = conversations.values("pk")
     refusals = Event.objects.filter(kind="conversation.refused", subject_id__in=ids)
     refused = set(refusals.values_list("subject_id", flat=True))
-    idle = set(TurnTrace.objects.filter(conversation__in=ids, steps=[]).values_list("reply_id", flat=True))
+    traces = TurnTrace.objects.filter(conversation__in=ids).values_list("reply_id", flat=True)
+    idle = set(traces.filter(steps=[]))
+    unsure = Q(steps__contains=[{"tool": "clarify"}]) | Q(steps__contains=[{"tool": "doubt_time"}])
+    dangers = PassedOnMessage.objects.filter(conversation__in=ids).exclude(danger="")
+    marked = {
+        **dict.fromkeys(traces.filter(unsure), Trouble.NOT_UNDERSTOOD),
+        **dict.fromkeys(dangers.values_list("message_id", flat=True), Trouble.WARNED),
+    }
     apologies: dict[str, Trouble] = {}
     for language in LANGUAGES:
         with translation.override(language):
@@ -95,14 +103,22 @@ def _examine(conversations: QuerySet[Conversation]) -> list[Finding]:
     in_order = Prefetch("messages", Message.objects.order_by("id"))
     rows = list(conversations.annotate(simulated=is_simulated()).select_related("opinion").prefetch_related(in_order))
     memories = memories_of(rows)
-    return [_finding(row, memories[row.pk], row.pk in refused, list(_stumbles(row, apologies, idle))) for row in rows]
+    return [
+        _finding(row, memories[row.pk], row.pk in refused, list(_stumbles(row, apologies, idle, marked)))
+        for row in rows
+    ]
 
 
 def _stumbles(
-    conversation: Conversation, apologies: dict[str, Trouble], idle: set[int]
+    conversation: Conversation, apologies: dict[str, Trouble], idle: set[int], marked: dict[int, Trouble]
 ) -> Iterator[tuple[Trouble, str]]:
-    """`idle` replies came of no tool call. The agent does not apologise for an opening that it makes nothing of."""
+    """`idle` replies came of no command: earlier releases did not apologise for such an opening.
+
+    `marked` has, by id, the customer's messages and the replies whose trouble is stored beside them.
+    """
     for position, (said, reply) in enumerate(pairwise(conversation.messages.all())):
+        if said.author == Message.Author.CUSTOMER:
+            yield from ((marked[pk], said.text) for pk in (said.pk, said.reply_id) if pk in marked)
         if reply.author == Message.Author.AGENT:
             yield from ((trouble, said.text) for words, trouble in apologies.items() if words in reply.text)
         if position == 1 and reply.pk in idle and not said.action:

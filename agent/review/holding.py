@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from django.db.models import Q, QuerySet
 
 from agent.conversations.stored_state import texts_remembered, threads_matching
+from agent.language.names import read_name
 from agent.models import Conversation, Message, PassedOnMessage
 from bookings.contacts import name_key
 from bookings.models import Booking
@@ -81,9 +82,17 @@ def _by_details_given(conversation: Conversation, person: Person) -> Held | None
     values, marks = texts_remembered(conversation), person.marks
     names = marks.names.intersection(map(name_key, values))
     contacts = {value.lower() for value in (*values, conversation.sender) if _CONTACT.fullmatch(value)}
-    if not names or not contacts <= marks.contacts:
+    if not names or not contacts <= marks.contacts or _another_name_was_given(conversation, names):
         return None
     if contacts:
         return Held(conversation, [])
     is_telling = any(" " in name for name in names & person.own.names)
     return Held(conversation, [], by_name_alone=True) if is_telling else None
+
+
+def _another_name_was_given(conversation: Conversation, names: frozenset[str]) -> bool:
+    """The agent remembers only the latest name, and may have taken a mention for one."""
+    words = {word for name in names for word in name.split()}
+    said = conversation.messages.filter(author=Message.Author.CUSTOMER, action="").values_list("text", flat=True)
+    given = (read_name(text, language=conversation.language, expected=False) for text in said)
+    return any(name and words.isdisjoint(name_key(name.text).split()) for name in given)

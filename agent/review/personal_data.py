@@ -18,7 +18,7 @@ from bookings.privacy.person import Person
 from bookings.privacy.retention import Keeping, add_keepings, deleting
 
 from .holding import Held, concerning, held_by
-from .models import ReferenceCase
+from .models import ReferenceCase, TaughtExample
 
 
 class _ConversationKeeping(Keeping):
@@ -84,6 +84,8 @@ def _erase(person: Person) -> None:
     erase_conversations(theirs)
     own = person.own.pattern
     ReferenceCase.objects.filter(scenario__iregex=own).delete()
+    for example in TaughtExample.objects.filter(text__iregex=own):
+        example.delete()
     questions = Question.objects.filter(Q(text__iregex=own) | Q(sql__iregex=own) | Q(attempts__iregex=own))
     rewrite_rows(questions, ("text", "sql", "attempts"), person.own.blot)
     # By shared details too: a proposal lasts only minutes, and confirming it would bring the customer back.

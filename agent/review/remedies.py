@@ -19,7 +19,7 @@ from bookings.tenancy import scope
 
 from .cases import Line, scenario_data
 from .findings import Finding, finding_for
-from .models import Opinion, ReferenceCase
+from .models import Opinion, ReferenceCase, TaughtExample
 from .stand_ins import stand_ins_for
 
 
@@ -46,23 +46,87 @@ def settle(*, business_id: int, actor: Actor, conversation_id: int) -> None:
         desk.emit("conversation.reviewed", conversation_id)
 
 
-def add_answer(*, business_id: int, actor: Actor, conversation_id: int, question: str, answer: str) -> None:
-    """A second press of the button adds nothing."""
+def teach(
+    *,
+    business_id: int,
+    actor: Actor,
+    conversation_id: int,
+    example: str,
+    meaning: TaughtExample.Meaning,
+    about_id: int | None = None,
+) -> None:
+    """`about_id` is the service to book, or the frequent question that is asked."""
+    with _settling(business_id, actor, conversation_id) as (desk, finding):
+        about: Service | Faq | None = None
+        if about_id is not None:
+            rows = Faq.objects.all() if meaning == TaughtExample.Meaning.QUESTION else Service.objects.all()
+            if (about := rows.filter(pk=about_id, archived=False).first()) is None:
+                raise NotFound
+        _keep_example(desk, finding, example, meaning, about)
+
+
+def _keep_example(
+    desk: Desk, finding: Finding, text: str, meaning: TaughtExample.Meaning, about: Service | Faq | None
+) -> None:
+    """In place of one in the same words. Details are replaced here, whatever a form showed."""
+    text = one_line(stand_ins_for(desk.catalogue, finding.conversation, finding.messages)(text))
+    if not any(map(str.isalpha, text)):
+        raise Invalid({"example": _("Write something here.")})
+    text = text[: TaughtExample.LONGEST]
+    TaughtExample.objects.filter(text__iexact=text).delete()
+    if TaughtExample.objects.count() >= TaughtExample.MOST:
+        full = _("The assistant keeps %(most)d examples at most. Remove one in the weekly review first.")
+        raise Invalid({"example": full % {"most": TaughtExample.MOST}})
+    row = TaughtExample.objects.create(
+        text=text,
+        language=finding.conversation.language,
+        meaning=meaning,
+        service=about if isinstance(about, Service) else None,
+        faq=about if isinstance(about, Faq) else None,
+    )
+    desk.emit("example.taught", row.pk)
+
+
+def remove_example(*, business_id: int, actor: Actor, example_id: int) -> None:
+    actor.require_staff()
+    with locked_calendar(business_id, actor) as desk:
+        if not TaughtExample.objects.filter(pk=example_id).delete()[0]:
+            raise NotFound
+        desk.emit("example.removed", example_id)
+
+
+def add_answer(
+    *, business_id: int, actor: Actor, conversation_id: int, question: str, answer: str, example: str = ""
+) -> None:
+    """A second press of the button adds nothing. `example` is a message that asks it."""
     texts = {"question": one_line(question), "answer": plain_text(answer)}
     if empty := [name for name, text in texts.items() if not text]:
         raise Invalid(dict.fromkeys(empty, _("Write something here.")))
-    with _settling(business_id, actor, conversation_id) as (desk, _finding):
+    with _settling(business_id, actor, conversation_id) as (desk, finding):
         position = Faq.objects.aggregate(last=Max("position", default=-1))["last"] + 1
-        if not Faq.objects.filter(**texts, archived=False).exists():
-            desk.emit("faq.created", Faq.objects.create(**texts, position=position).pk, fields=list(texts))
+        if (entry := Faq.objects.filter(**texts, archived=False).first()) is None:
+            entry = Faq.objects.create(**texts, position=position)
+            desk.emit("faq.created", entry.pk, fields=list(texts))
+        if example:
+            _keep_example(desk, finding, example, TaughtExample.Meaning.QUESTION, entry)
 
 
 def add_synonym(
-    *, business_id: int, actor: Actor, conversation_id: int, words: str, model: type[Service | Option], target_id: int
+    *,
+    business_id: int,
+    actor: Actor,
+    conversation_id: int,
+    words: str,
+    model: type[Service | Option],
+    target_id: int,
+    example: str = "",
 ) -> None:
-    """Refuses words that already mean a rival, since the agent could then choose neither."""
+    """Refuses words that already mean a rival, since the agent could then choose neither.
+
+    `example` is a message that asks for the service. One about an option is only a reply, and is not kept.
+    """
     words = one_line(words)
-    with _settling(business_id, actor, conversation_id) as (desk, _finding):
+    with _settling(business_id, actor, conversation_id) as (desk, finding):
         target = model.objects.filter(pk=target_id, archived=False).first()
         if target is None or not words:
             raise Invalid({"words": _("Write something here.")}) if target else NotFound
@@ -72,6 +136,8 @@ def add_synonym(
                 raise Invalid({"words": _("These words already mean “%(name)s”.") % {"name": each}})
         model.objects.filter(pk=target_id).update(synonyms=[*target.synonyms, words])
         desk.emit(f"{model._meta.model_name}.changed", target_id, fields=["synonyms"])
+        if example and isinstance(target, Service):
+            _keep_example(desk, finding, example, TaughtExample.Meaning.BOOK, target)
 
 
 def keep_as_case(

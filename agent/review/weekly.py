@@ -32,6 +32,8 @@ def register() -> None:
             "conversation.marked_wrong": gettext_lazy("Conversation marked wrong"),
             "conversation.unmarked": gettext_lazy("Conversation no longer marked wrong"),
             "conversation.reviewed": gettext_lazy("Conversation reviewed"),
+            "example.taught": gettext_lazy("Example taught to the assistant"),
+            "example.removed": gettext_lazy("Example removed"),
             "reference_case.saved": gettext_lazy("Reference case saved"),
             "reference_case.removed": gettext_lazy("Reference case removed"),
         }
@@ -60,6 +62,8 @@ def _conversations(catalogue: Catalogue, days: Days) -> Section:
 
     def row(finding: Finding) -> tuple[object, ...]:
         words = stand_ins_for(catalogue, finding.conversation, finding.messages)(finding.words)
+        if Trouble.WARNED in finding.troubles:
+            words = ""  # They are about somebody's health.
         troubles = ", ".join(str(trouble.label) for trouble in finding.troubles)
         return finding.conversation.active_at, troubles, Truncator(words).chars(_LETTERS)
 

@@ -5,11 +5,43 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from agent.review.cases import Line
+from agent.review.models import TaughtExample
 from bookings import wording
-from bookings.models import Option, Service
-from bookings.scheduling.catalogue import Catalogue
+from bookings.models import Faq, Option, Service
+from bookings.scheduling.catalogue import Audience, Catalogue
 
 TARGETS: dict[str, type[Service | Option]] = {"service": Service, "option": Option}
+
+
+def _example_field() -> forms.CharField:
+    return forms.CharField(
+        label=_("the customer's message"),
+        max_length=TaughtExample.LONGEST,
+        required=False,
+        help_text=_("Kept as an example, unless you empty it. Remove anything personal."),
+    )
+
+
+class MeaningForm(forms.Form):
+    """Needs a scope."""
+
+    example = forms.CharField(
+        label=_("the customer's message"),
+        max_length=TaughtExample.LONGEST,
+        help_text=_("Names and contact details have been replaced. Remove anything else that is personal."),
+    )
+    meant = forms.ChoiceField(label=_("what the customer wanted"))
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        book, ask = TaughtExample.Meaning.BOOK, TaughtExample.Meaning.QUESTION
+        services = Service.objects.filter(archived=False).exclude(audience=Audience.STAFF)
+        self.fields["meant"].choices = [  # type: ignore[attr-defined]
+            ("", "—"),
+            *((f"{each.value}:", each.label) for each in TaughtExample.Meaning if each is not ask),
+            *((f"{book.value}:{each.pk}", f"{book.label} › {each}") for each in services),
+            *((f"{ask.value}:{each.pk}", f"{ask.label} › {each}") for each in Faq.objects.filter(archived=False)),
+        ]
 
 
 class AnswerForm(forms.Form):
@@ -20,6 +52,7 @@ class AnswerForm(forms.Form):
         widget=forms.Textarea({"rows": 3}),
         help_text=_("The assistant quotes the answer word for word."),
     )
+    example = _example_field()
 
 
 class SynonymForm(forms.Form):
@@ -27,6 +60,7 @@ class SynonymForm(forms.Form):
 
     words = forms.CharField(label=_("the customer's words"), max_length=100)
     target = forms.ChoiceField(label=_("what they mean"))
+    example = _example_field()
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -17,15 +17,16 @@ from django.utils.translation import gettext_lazy as _
 from agent.review import remedies
 from agent.review.cases import lines_of
 from agent.review.findings import Finding, finding_for, findings, questions_to_review, trouble_of
-from agent.review.models import ReferenceCase
+from agent.review.models import ReferenceCase, TaughtExample
 from agent.review.stand_ins import stand_ins_for
 from agent.review.weekly import trouble_figures
 from bookings.admin.frame import MANAGERS, ActionPage, FormPage, Menu, Section, site
 from bookings.admin.reports.reading import DaysPage
+from bookings.contacts import one_line
 from bookings.reports.content import Days
 from bookings.tenancy import scope
 
-from .forms import TARGETS, AnswerForm, CaseForm, SynonymForm
+from .forms import TARGETS, AnswerForm, CaseForm, MeaningForm, SynonymForm
 
 PAGE_ROWS = 50
 
@@ -55,13 +56,14 @@ class Review(DaysPage):
             questions=[
                 (each, trouble_of(each)) for each in questions_to_review(self.catalogue, self.form.days)[:PAGE_ROWS]
             ],
+            examples=TaughtExample.objects.select_related("service", "faq").order_by("-id"),
             cases=ReferenceCase.objects.order_by("-id"),
         )
 
 
 @site.page
 class ReviewConversation(FormPage):
-    """Three forms, of which `step` names the one that was sent."""
+    """Four forms, of which `step` names the one that was sent."""
 
     path = "review/<int:pk>/"
     name = "review_conversation"
@@ -76,7 +78,7 @@ class ReviewConversation(FormPage):
 
     @cached_property
     def step(self) -> str:
-        return step if (step := self.request.POST.get("step")) in ("answer", "synonym") else "case"
+        return step if (step := self.request.POST.get("step")) in ("meaning", "answer", "synonym") else "case"
 
     @cached_property
     def steps(self) -> dict[str, forms.Form]:
@@ -84,9 +86,13 @@ class ReviewConversation(FormPage):
         with scope(self.catalogue.id):
             disguise = stand_ins_for(self.catalogue, finding.conversation, finding.messages)
             lines = [replace(line, text=disguise(line.text)) for line in lines_of(finding.messages)]
+            words = one_line(disguise(finding.words))[: TaughtExample.LONGEST]
             return {
-                "answer": AnswerForm(sent.get("answer"), initial={"question": disguise(finding.words)}),
-                "synonym": SynonymForm(sent.get("synonym")),
+                "meaning": MeaningForm(sent.get("meaning"), initial={"example": words}),
+                "answer": AnswerForm(
+                    sent.get("answer"), initial={"question": words, "example": words}, auto_id="answer_%s"
+                ),
+                "synonym": SynonymForm(sent.get("synonym"), initial={"example": words}, auto_id="synonym_%s"),
                 "case": CaseForm(sent.get("case"), catalogue=self.catalogue, lines=lines),
             }
 
@@ -98,12 +104,18 @@ class ReviewConversation(FormPage):
 
     def perform(self, form: Any) -> HttpResponse:
         about, data = {**self.acting, "conversation_id": self.kwargs["pk"]}, form.cleaned_data
-        if self.step == "answer":
+        if self.step == "meaning":
+            meaning, about_id = data["meant"].split(":")
+            meant = {"meaning": TaughtExample.Meaning(meaning), "about_id": int(about_id) if about_id else None}
+            remedies.teach(**about, example=data["example"], **meant)
+            done = gettext("The assistant has learnt this example.")
+        elif self.step == "answer":
             remedies.add_answer(**about, **data)
             done = gettext("The answer is added to your frequent questions.")
         elif self.step == "synonym":
             kind, target_id = data["target"].split(":")
-            remedies.add_synonym(**about, words=data["words"], model=TARGETS[kind], target_id=int(target_id))
+            target = {"model": TARGETS[kind], "target_id": int(target_id)}
+            remedies.add_synonym(**about, **target, words=data["words"], example=data["example"])
             done = gettext("The synonym is added.")
         else:
             remedies.keep_as_case(**about, lines=form.lines, expect=form.expect)
@@ -153,3 +165,17 @@ class RemoveCase(ActionPage):
     def perform(self) -> str:
         remedies.remove_case(**self.acting, case_id=self.kwargs["pk"])
         return gettext("The reference case is removed.")
+
+
+@site.page
+class RemoveExample(ActionPage):
+    path = "review/examples/<int:pk>/remove/"
+    name = "review_example_remove"
+    roles = MANAGERS
+
+    def back_url(self) -> str:
+        return reverse("admin:review")
+
+    def perform(self) -> str:
+        remedies.remove_example(**self.acting, example_id=self.kwargs["pk"])
+        return gettext("The example is removed.")

@@ -9,14 +9,18 @@ from agent.conversations import start_conversation, take_turn
 from agent.conversations.retention import erase_conversations
 from agent.models import Conversation
 from agent.models.llm import ModelUse
+from agent.review.examples import examples_of
 from agent.review.figures import agent_section
+from agent.review.models import TaughtExample
 from agent.review.saved import saved_cases
 from bookings.models import Business
 from bookings.outbox.jobs import run_due_jobs
 from bookings.outbox.routines import start_routines
 from bookings.reports.content import Days
+from bookings.reports.kinds import KINDS
 from bookings.tenancy import scope
 from tests import cast
+from tests.agent.test_passed_on import DANGER
 from tests.office import office_client
 
 BOOKS = ("osteopathy on Thursday at 14:00", "1", "my name is Zélie Quarnstrom, 01 99 00 42 42", "zq@example.org", "yes")
@@ -138,3 +142,53 @@ def test_the_agent_s_figures_outlive_its_conversations(clock, clinic, cleaners):
 
         assert [figure.value for figure in before.figures] == [4, 1, 25, 1, 200, 14]
         assert agent_section(clinic, week) == before
+
+
+def test_a_warning_is_reviewed_and_its_words_stay_out_of_the_e_mail(clock, clinic):
+    warned, _ = chat(clinic, DANGER)
+
+    assert listed(clinic) == {warned: {"warned"}}
+    with scope(clinic.id):
+        written = str(KINDS["review"].write(clinic, Days(date(2027, 3, 1), date(2027, 3, 7)), None))
+    assert ("Warned of a danger" in written, "chest" in written) == (True, False)
+
+
+def test_what_a_message_meant_is_taught_survives_a_load_and_can_be_removed(clock, clinic, cleaners):
+    said = "blorp zzzt for Zélie, 01 99 00 42 42"
+    unclear, _ = chat(clinic, "my name is Zélie Quarnstrom", said)
+    assert not chat(clinic, "blorp zzzt")[1].handed_off
+
+    send(clinic, unclear, "meaning", example=said, meant="person:")
+    (example,) = examples_of(clinic.id)
+    assert ("blorp" in example.text, "Zélie" in example.text, "42" in example.text) == (True, False, False)
+    send(clinic, unclear, "meaning", example="blorp zzzt", meant="person:")
+    cast.load(cast.demo_data("tilleuls"))
+    assert [chat(business, "Blorp zzzt!")[1].handed_off for business in (clinic, cleaners)] == [True, False]
+
+    client = office_client(clinic, "manager")
+    for row in client.get("/admin/review/").context["examples"]:
+        assert office_client(cleaners).post(f"/admin/review/examples/{row.pk}/remove/").status_code == 404
+        client.post(f"/admin/review/examples/{row.pk}/remove/")
+    assert not chat(clinic, "blorp zzzt")[1].handed_off
+
+
+def test_a_message_is_taught_to_mean_a_service_or_an_answer(clock, clinic):
+    unclear, _ = chat(clinic, "blorp zzzt")
+    send(clinic, unclear, "meaning", meant=f"book:{clinic.service_by_key['osteo'].id}")
+    assert chat(clinic, "blorp zzzt")[1].expects in ("when", "choice")
+
+    send(clinic, unclear, "answer", question="Is there a bicycle rack?", answer="Yes, in the courtyard.")
+    assert "courtyard" in chat(clinic, "blorp zzzt")[1].reply
+    send(clinic, unclear, "case", says="courtyard")
+    assert (len(examples_of(clinic.id)), passed(clinic)) == (1, (1, 1))
+
+
+def test_examples_are_bounded_and_read_once(clock, clinic, monkeypatch, django_assert_num_queries):
+    monkeypatch.setattr(TaughtExample, "MOST", 1)
+    unclear, _ = chat(clinic, "blorp zzzt")
+    send(clinic, unclear, "meaning", meant="cancel:")
+
+    assert "1 examples at most" in send(clinic, unclear, "meaning", example="zorbling", meant="move:").text
+    examples_of(clinic.id)
+    with django_assert_num_queries(1):
+        assert [each.kind for each in examples_of(clinic.id)] == ["cancel"]

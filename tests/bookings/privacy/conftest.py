@@ -7,6 +7,7 @@ from django.test import Client
 
 from agent.analyst.models import Question
 from agent.conversations import start_conversation, take_turn
+from agent.review.models import TaughtExample
 from bookings.actions.absences import add_time_off
 from bookings.actions.payments import record_payment
 from bookings.actions.series import book_series
@@ -60,6 +61,7 @@ def zelie(firm, twilio, settings, tmp_path):
     with scope(firm.id):
         GeocodedAddress.objects.create(digest=address_digest(HOME), lat=48.861234, lon=2.34)
         RoutedLeg.objects.create(from_lat=48.861234, from_lon=2.34, to_lat=48.86, to_lon=2.34, minutes=2)
+        TaughtExample.objects.create(text="as for Zélie Quarnstrom", language="en", meaning="book")
         Question.objects.create(text="how often did zelie quarnstrom come?", milliseconds=1)
     why = Override(reason="lumbago", price=Decimal(50))
     visit = cast.book_at(firm, "2027-03-01 09:00", order, ZELIE, cast.STAFF, idempotency_key="once", override=why)
@@ -88,8 +90,9 @@ def zelie(firm, twilio, settings, tmp_path):
     chat(firm, "My name is ZELIE QUARNSTROM and I have lumbago")
     phone = Phone(twilio, firm, twilio.open_account(firm), ZELIE.phone)
     phone.text("lumbago again")
+    phone.text("I'm going to be 20 minutes late")
     phone.dial()
-    phone.say("my name is Zélie Quarnstrom")
+    phone.say("I'd like to book a visit, my name is Zélie Quarnstrom")
     chat(firm, "Bruno here, can I book a visit?")
 
     elsewhere = Order("visit", address=PostalAddress("2 rue Basse", "75001"), notes="Key at 01.99.00.42.42, ring twice")

@@ -28,6 +28,7 @@ def test_nothing_of_an_erased_customer_is_left_in_any_table(firm, zelie, clinic,
         *("customer", "address", "booking", "series", "waitlistentry", "assignment", "payment", "message", "upload"),
         *("verification", "optout", "timeoff", "geocodedaddress", "routedleg", "event", "furthercontact"),
         *("agent_conversation", "agent_message", "agent_turntrace", "checkpoints"),
+        *("agent_passedonmessage", "review_taughtexample"),
         *("analyst_question", "channels_call", "channels_proposal"),
     }
 
