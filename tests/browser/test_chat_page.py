@@ -78,3 +78,19 @@ def test_a_reply_from_staff_appears_by_itself_after_a_hand_over(page, live_serve
     reply_as_staff(business_id=clinic.id, actor=STAFF, conversation_id=conversation_id, text="Léa <b>here</b>")
 
     expect(page.locator(".message.staff")).to_have_text("Cabinet des Tilleuls Léa <b>here</b>")
+
+
+def test_with_no_mail_server_the_private_link_can_be_clicked(page, live_server, clinic, settings, tmp_path):
+    settings.EMAIL_BACKEND, settings.EMAIL_FILE_PATH = "config.mail.FolderBackend", tmp_path
+    settings.PUBLIC_URL = live_server.url
+    page.goto(f"{live_server.url}/tilleuls/chat/")
+    say(page, "osteopathy on Thursday at 3pm, my name is Ada King, 01 99 00 33 33, ada@example.com")
+    for _step in ("the time", "the read-back"):
+        page.locator("#options button").first.click()
+        settle(page)
+
+    [booking] = bookings_of(clinic)
+    with page.expect_popup() as opened:
+        page.get_by_role("log").get_by_role("link").click()
+    expect(opened.value).to_have_url(live_server.url + private_path(clinic, booking))
+    assert serious_findings(page) == []

@@ -11,6 +11,7 @@ from agent.conversations import LONGEST_MESSAGE
 from agent.conversations.relayed import give_up_to_staff, open_conversation, receive_after, switch_language
 from agent.language.consent import could_agree
 from agent.models import Conversation, Message
+from agent.replies.dangers import warning
 from agent.understanding.classifier import classify
 from agent.understanding.kinds import Kind
 from bookings.actors import Channel
@@ -24,6 +25,7 @@ from . import lines, recording
 from .hearing import with_digits
 from .office import call_settings, is_answering
 from .patience import answer_in_time
+from .speaking import spoken
 from .speech import Heard, Speech, Then, other_language
 
 _MAY_REFUSE_RECORDING = 0.3
@@ -168,9 +170,12 @@ def _after_turn(catalogue: Catalogue, call: Call, message_id: int) -> Speech:
     message, call.misses = Message.objects.get(pk=message_id), 0
     reply = Message.objects.filter(pk=message.reply_id or 0).first()
     if _last_speech(call).then is Then.TAKE_MESSAGE:
-        return lines.hang_up(reply.text if reply else _("Thank you. I have passed your message on. Goodbye."))
+        thanks = _("Thank you. I have passed your message on. Goodbye.")
+        return lines.hang_up(spoken(catalogue, reply.text) if reply else thanks)
     if call.conversation.handed_off or reply is None:
-        return _to_the_office(catalogue, call)
+        # The reply is not said, but a warning in it must be.
+        danger = call.conversation.passed_on.filter(message_id=message_id).values_list("danger", flat=True).first()
+        return _to_the_office(catalogue, call, spoken(catalogue, warning(catalogue, danger)) if danger else "")
     asked = Message.objects.filter(pk=message.follows_id or 0).values_list("expects", flat=True).first()
     failed_to_give_one = asked == reply.expects == "phone" and any(map(str.isdigit, message.text))
     speech = lines.reply(catalogue, reply, digit_by_digit=failed_to_give_one)

@@ -15,6 +15,8 @@ from .speaking import spoken
 from .speech import Speech, Then, other_language
 
 NO_RECORDING_KEY = "9"
+# The choices that a caller could not guess from the words before them, or that are easier pressed than said.
+_ANNOUNCED = ("mean", "day", "undo", "move", "cancel", "following")
 _OTHER_LANGUAGE = {"en": "For English, press star.", "fr": "Pour le français, appuyez sur étoile."}
 
 
@@ -47,8 +49,17 @@ def reply(catalogue: Catalogue, message: Message, *, digit_by_digit: bool = Fals
         hint = _("Say yes, or press 1.")
     asks_a_quantity = message.expects.startswith("answer:") and not choices_of(message)
     takes_digits = asks_a_quantity or message.expects in ("phone", "email", "code", "address")
-    text = _joined(lead, spoken(catalogue, message.text), hint)
+    text = _joined(lead, spoken(catalogue, message.text), hint, "" if takes_digits else _keys(catalogue, message))
     return saying(text, Then.LISTEN_FOR_DIGITS if takes_digits else Then.LISTEN)
+
+
+def _keys(catalogue: Catalogue, message: Message) -> str:
+    offers = (
+        _("%(choice)s: press %(key)d.") % {"choice": choice.label, "key": key}
+        for key, choice in enumerate(choices_of(message), 1)
+        if choice.action.partition(":")[0] in _ANNOUNCED and key < int(NO_RECORDING_KEY)
+    )
+    return spoken(catalogue, "\n".join(offers))
 
 
 def again(catalogue: Catalogue, prompt: Message | None, *, is_silent: bool) -> Speech:

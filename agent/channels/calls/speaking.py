@@ -11,12 +11,16 @@ from bookings import wording
 from bookings.scheduling.catalogue import Catalogue
 
 _REFERENCE = re.compile(r"\b[2-9BCDFGHJKMNPQRSTVWXZ]{9}\b")
+_SENTENCE_WITH_A_PRIVATE_LINK = re.compile(r"(?:^|(?<=[.!?] ))[^.!?\n]*https?://\S+/booking/\S+", re.MULTILINE)
+_NUMBER_TO_CALL = re.compile(r"(?<=\bcall )[0-9]{2,4}(?: [0-9]{2,3}){0,2}\b(?![:,-])")
 _FRENCH_TIME = re.compile(r"\b([01]?[0-9]|2[0-3])h([0-5][0-9])?\b")
 _ENGLISH_TIME = re.compile(r"\b([01]?[0-9]|2[0-3]):([0-5][0-9])(?:\s([ap])(?:m\b|\.m\.))?", re.IGNORECASE)
 _DURATION = re.compile(r"\b([0-9]+)\sh\b(?:\s([0-5][0-9])\b)?|\b([0-9]+)\smin\b")
 
 
 def spoken(catalogue: Catalogue, text: str) -> str:
+    # Nobody could write it down, and anyone within earshot could use it.
+    text = _SENTENCE_WITH_A_PRIVATE_LINK.sub(_("I cannot send you a written confirmation."), text)
     text = _prices(catalogue, _phones(catalogue, text))
     text = _REFERENCE.sub(lambda reference: ", ".join(reference[0]), text)
     text = _DURATION.sub(_duration, text)
@@ -25,6 +29,7 @@ def spoken(catalogue: Catalogue, text: str) -> str:
     if wording.language() == "fr":
         text = re.sub(r"\b1er\b", "premier", _FRENCH_TIME.sub(_french_time, text))
     else:
+        text = _NUMBER_TO_CALL.sub(lambda number: " ".join(number[0].replace(" ", "")), text)
         text = _english_days(_ENGLISH_TIME.sub(_english_time, text))
         for postcode in set(re.findall(r"\b[0-9]{5}\b", text)):
             text = re.sub(rf"\b{postcode}\b(?! [a-z])", " ".join(postcode), text)

@@ -25,10 +25,18 @@ function element(tag, className, text) {
   return Object.assign(document.createElement(tag), { className, textContent: text });
 }
 
+// An address stands apart from the punctuation that ends its sentence.
+function withLinks(text) {
+  return text.split(/(https?:\/\/[^\s<>"“”«»]*[^\s<>"“”«».,;:!?)])/).map((part, place) =>
+    place % 2 ? Object.assign(element("a", "", part), { href: part, target: "_blank", rel: "noopener noreferrer" }) : part,
+  );
+}
+
 function addMessage({ from, text }) {
   const speaker = from === "customer" || from === "staff" ? from : "agent";
   const message = element("p", `message ${speaker}`, "");
-  message.append(element("b", speaker === "staff" ? "" : "unseen", `${page[speaker]} `), text);
+  message.append(element("b", speaker === "staff" ? "" : "unseen", `${page[speaker]} `));
+  message.append(...(speaker === "customer" ? [text] : withLinks(text)));
   log.append(message);
   return message;
 }

@@ -5,15 +5,16 @@ import pytest
 from django.utils import translation
 
 from agent.channels.calls import patience
+from agent.channels.calls.dialogue import _refuses_recording
 from agent.channels.calls.hearing import with_digits
 from agent.channels.calls.speaking import spoken
 from agent.conversations import reply_as_staff, running
-from agent.language.intents import Intent, read_intents
-from agent.models import Conversation, Message
+from agent.models import Conversation, Message, PassedOnMessage
 from audit.models import Entry
 from bookings.contacts import Contact
 from bookings.outbox.jobs import run_due_jobs
 from tests import cast
+from tests.agent.test_passed_on import DANGER
 from tests.office import office_client
 
 from .conftest import MOBILE, stored
@@ -80,6 +81,39 @@ def test_silence_ends_the_call_and_mumbling_leads_to_a_person(clinic, phone):
     assert "message" in phone.say("euh", "euh", "euh", confidence="0.1")
     assert stored(clinic, Message) == []
     assert [each.handed_off for each in stored(clinic, Conversation)] == [False, True]
+
+
+def test_with_no_way_to_send_a_recap_the_private_link_is_not_read_aloud(clinic, phone, monkeypatch):
+    monkeypatch.setattr("agent.repository.can_reach", lambda *business, **contact: False)
+    phone.dial()
+
+    done = phone.say(*TO_THE_READ_BACK, "oui")
+
+    (booking,) = stored(clinic)
+    assert booking.token in stored(clinic, Message)[-1].text
+    assert (", ".join(booking.reference) in done, "http" in done, booking.token in done) == (True, False, False)
+
+
+def test_a_cancellation_is_undone_with_the_key_that_is_announced(clinic, phone):
+    phone.dial()
+    phone.gathered(Digits="*")
+    phone.say("osteopathy on Thursday at 2pm", "the first one", "Alice Martin", "yes")
+
+    assert "Undo the cancellation: press 1." in phone.say("I want to cancel my appointment", "yes")
+    phone.gathered(Digits="1")
+    phone.gathered(Digits="1")
+
+    assert [(booking.status, booking.sequence) for booking in stored(clinic)] == [("confirmed", 2)]
+
+
+def test_a_danger_is_warned_of_however_badly_it_was_heard_and_when_leaving_a_message(cleaners, phone_to):
+    phone = phone_to(cleaners, "+15125550107")
+    for keys in ("", "0"):
+        phone.dial()
+        if keys:
+            phone.gathered(Digits=keys)
+        assert "call 9 1 1 now" in phone.say(DANGER, confidence="0.1")
+    assert [each.danger for each in stored(cleaners, PassedOnMessage)] == ["medical"] * 2
 
 
 def test_the_star_key_changes_language(phone):
@@ -206,9 +240,7 @@ def test_refusals_of_recording_are_told_from_other_words():
     }  # fmt: skip
     others = {"en": ["is my record up to date?", "recording is fine"], "fr": ["enregistrez mon rendez-vous"]}
     for texts, expected in ((refusals, True), (others, False)):
-        for language, lines in texts.items():
-            for line in lines:
-                assert (Intent.NO_RECORDING in read_intents(line, language=language).found) is expected, line
+        assert [line for lines in texts.values() for line in lines if _refuses_recording(line) is not expected] == []
 
 
 def test_dictated_numbers_become_digits():

@@ -227,3 +227,23 @@ def test_a_turn_that_keeps_failing_goes_to_staff(clinic, phone, clock, monkeypat
 
     assert "équipe" in phone.new_texts()[0]
     assert stored(clinic, Conversation)[0].handed_off
+
+
+@pytest.mark.parametrize("prefix", ["", "whatsapp:"])
+def test_a_booking_is_found_cancelled_and_put_back_by_numbers(clinic, phone_to, prefix):
+    cast.book_at(clinic, "2027-03-04 10:00", contact=Contact("Alice Martin", MOBILE, language="en"), notify=False)
+    phone = phone_to(clinic, prefix + MOBILE)
+
+    assert phone.text("When is my appointment?").endswith("1. Move it\n2. Cancel it")
+    assert "1. Undo the cancellation" in phone.text("2", "1")
+    assert "Your booking is back" in phone.text("1", "1")
+    assert [(booking.status, booking.sequence) for booking in stored(clinic)] == [("confirmed", 2)]
+
+
+def test_a_clarifying_question_is_answered_by_its_number(clinic, phone):
+    asked = phone.text("blorp zzzt")
+    second = stored(clinic, Message)[-1].buttons[1]
+    assert asked.endswith(f"2. {second['label']}")
+
+    phone.text("2")
+    assert (stored(clinic, Message)[-2].action, second["action"][:5]) == (second["action"], "mean:")
