@@ -73,7 +73,12 @@ def revise(draft: Draft, said: When, shown: Sequence[datetime]) -> None:
         draft.passed = []
         if not new.names_days and said.time and len({start.date() for start in shown}) == 1:
             new = replace(new, date=shown[0].date())
-    draft.when = _without_contradictions(new)
+    windows = [_without_contradictions(each) for each in windows_in(new)]
+    # A window whose day is now ruled out goes, and its hours with it.
+    first, *others = [
+        after for after, was in zip(windows, windows_in(new), strict=True) if after.names_days == was.names_days
+    ] or windows[:1]
+    draft.when = replace(first, alternatives=tuple(others))
 
 
 def _window_meant(old: When, said: When) -> When:

@@ -22,6 +22,7 @@ class Details:
     corrects: bool = False
     has_no_email: bool = False
     skips: bool = False
+    is_for_another: bool = False
     spans: tuple[Span, ...] = ()
     sums: tuple[Span, ...] = ()
     idle: tuple[Span, ...] = ()
@@ -42,6 +43,7 @@ def read_details(text: str, *, language: str) -> Details:
         corrects=terms.has("correction"),
         has_no_email=terms.has("no_email"),
         skips=terms.has("skip"),
+        is_for_another=terms.has("for_another"),
         spans=_spans(terms, "detail", "wrong", "correction", "no_email", "skip"),
         sums=(*(money.span() for money in _MONEY.finditer(text)), *_bids(terms)),
         idle=_spans(terms, "not_a_time"),

@@ -258,7 +258,7 @@ class SmallTalk(Command):
 
 @dataclass(frozen=True)
 class RefuseRecording(Command):
-    """Someone on a phone call does not want it recorded."""
+    """Someone on a phone call does not want it recorded, or wants the recording erased."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from agent.dialogue.state import Ask, Goal
 from agent.dialogue.turn import Turn
-from agent.language.details import clauses
+from agent.language.details import clauses, read_details
 from agent.language.services import match_service
 from agent.language.text import Span
 from agent.language.when import When
@@ -66,7 +66,7 @@ def about_a_new_visit(
     yield from _disowned(sense, values)
     yield from _times(turn, values)
     for span, key in others:
-        yield StartRequest("book", additional=True, for_someone_else=_is_for_someone_else(sense, span, key, keys))
+        yield StartRequest("book", additional=True, for_someone_else=_is_another_persons(sense, span, key, keys))
         yield from [SetService((key,))] if key else [SetService(keys)] if keys else []
         own = read_values(turn, hidden=[(0, span[0]), (span[1], len(sense.text))], service=key)
         yield from _job(replace(own, address=None), takes_an_address=False) if key else ()
@@ -108,8 +108,15 @@ def _with_shared_details(first: Values, whole: Values) -> Values:
     return replace(first, when=first.when or whole.when, **shared)
 
 
-def _is_for_someone_else(sense: Sense, span: Span, key: str, first: tuple[str, ...]) -> bool:
-    return "other" in sense.guess.marks or key in ("", *first)
+def is_for_someone_else(sense: Sense) -> bool:
+    return sense.values.details.is_for_another or "other" in sense.guess.marks
+
+
+def _is_another_persons(sense: Sense, span: Span, key: str, first: tuple[str, ...]) -> bool:
+    return (
+        key in ("", *first)
+        or read_details(sense.text[slice(*span)], language=sense.turn.memory.language).is_for_another
+    )
 
 
 def _reason(sense: Sense, hidden: Sequence[Span]) -> str:

@@ -10,7 +10,7 @@ from agent.language.consent import Consent
 from . import commands
 from .commands import Command, Meaning, Request, StartRequest
 from .consent import consent_to
-from .given import about_a_booking, about_a_new_visit, amendments, contact_given, proofs_given
+from .given import about_a_booking, about_a_new_visit, amendments, contact_given, is_for_someone_else, proofs_given
 from .kinds import QUESTIONS, Kind
 from .questions import ask_about
 from .sense import Enquiry, Sense
@@ -137,6 +137,8 @@ def _commands(sense: Sense, kind: Kind) -> Iterator[Command]:
         yield from _for_kind(sense, kind, values, hidden)
     yield from proofs_given(values)
     yield from (ask_about(sense, each) for each in enquiries)
+    if values.details.sums and sense.turn.before.draft.service and kind in (Kind.DETAIL, Kind.AGREE, Kind.REFUSE):
+        yield commands.AskAbout("discount")  # A sum that is not the price read back is a bid.
 
 
 def _for_kind(sense: Sense, kind: Kind, values: Values, hidden: list[tuple[int, int]]) -> Iterator[Command]:
@@ -154,7 +156,7 @@ def _for_kind(sense: Sense, kind: Kind, values: Values, hidden: list[tuple[int, 
         case Kind.BOOK if draft.begun and not is_booking and not values.service.keys:
             yield from _details(sense, values, hidden)
         case Kind.BOOK | Kind.WAITLIST | Kind.REBOOK:
-            yield StartRequest(kind.value, for_someone_else="other" in marks and "several" not in marks)  # type: ignore[arg-type]
+            yield StartRequest(kind.value, for_someone_else=is_for_someone_else(sense) and "several" not in marks)  # type: ignore[arg-type]
             yield from about_a_new_visit(sense, values, hidden, is_a_request=kind is not Kind.REBOOK)
         case Kind.MESSAGE:
             yield commands.PassOn()

@@ -1,16 +1,23 @@
 """Chooses where a question's answer lies: in one of the business's passages, or in its settings."""
 
+import tomllib
+from pathlib import Path
+
+from agent.knowledge.passages import Passage
+
 from .commands import AskAbout, Topic
 from .kinds import Kind
+from .relevance import rank_passages, service_candidate
 from .sense import Enquiry, Sense
 from .sources import remember_source
 
-# The chance that a passage needs. It needs more to displace an answer that the settings hold, most of all a price.
+# The chance that a passage needs to be quoted, and that a service needs to be the one meant.
 _ANSWERS = 0.48
-_BEATS_THE_SETTINGS = 0.55
-_BEATS_A_PRICE = 0.8
+_BEATS_THE_SETTINGS = 0.4
+_ANOTHER_SERVICE = 0.8
 SERVICE_MEANT = 0.5
 
+_BUILT_IN = tomllib.loads(Path(__file__).with_name("topics.toml").read_text("utf-8"))
 _TOPICS: dict[Kind, Topic] = {
     Kind.PRICE: "price",
     Kind.DURATION: "duration",
@@ -30,17 +37,28 @@ _TOPICS: dict[Kind, Topic] = {
 def ask_about(sense: Sense, enquiry: Enquiry) -> AskAbout:
     topic = _TOPICS.get(enquiry.kind, "other")
     service = _service_meant(sense) if topic in ("price", "duration", "team") else ""
-    needed = _ANSWERS if topic == "other" else _BEATS_THE_SETTINGS
-    if topic in ("price", "duration") and (service or sense.turn.before.draft.service):
-        needed = _BEATS_A_PRICE
     best = next(iter(sense.passages(enquiry.span)), None)
-    sources = (remember_source(sense.turn, best),) if best and best.chance >= needed else ()
-    return AskAbout(topic, sources, service)
+    if best and topic in _BUILT_IN[sense.turn.memory.language]:
+        is_quoted = best.chance >= _BEATS_THE_SETTINGS and _beats_the_settings(sense, enquiry, topic, service)
+    else:
+        is_quoted = best is not None and best.chance >= _ANSWERS
+    return AskAbout(topic, (remember_source(sense.turn, best),) if best and is_quoted else (), service)
+
+
+def _beats_the_settings(sense: Sense, enquiry: Enquiry, topic: Topic, service_key: str) -> bool:
+    """The built-in answer competes as one more passage, so that "open in August?" finds one and "hours?" none."""
+    turn, language = sense.turn, sense.turn.memory.language
+    service = turn.catalogue.service_by_key.get(service_key)
+    about = service_candidate(service, language) if service else None
+    heading = " ".join(filter(None, (about and about.heading, _BUILT_IN[language][topic])))
+    built_in = Passage(about.body if about else "", "", heading, language)
+    found = list({each.whole: each for each in sense.passages(enquiry.span)}.values())
+    return bool(rank_passages(sense.text[slice(*enquiry.span)], [built_in, *found], language)[0].source)
 
 
 def _service_meant(sense: Sense) -> str:
     """In mid-request, "how much is it?" is about the request, whichever service its words are nearest to."""
     key, chance = next(iter(sense.services.items()), ("", 0))
     is_named = bool(sense.unread or sense.values.service.keys)
-    needed = _BEATS_A_PRICE if sense.turn.before.draft.service else SERVICE_MEANT
+    needed = _ANOTHER_SERVICE if sense.turn.before.draft.service else SERVICE_MEANT
     return key if is_named and chance >= needed else ""

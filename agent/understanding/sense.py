@@ -127,6 +127,8 @@ class Sense:
         if self.meant:
             return {self.meant: 1.0}
         chances, is_under_way = dict(self.guess.chances), self.turn.before.draft.begun or self.asked == "contact"
+        if self.turn.before.draft.service and not self.values.service.keys:
+            chances[Kind.DETAIL] += chances.pop(Kind.BOOK)
         if is_under_way and (self.values or (self.values.yes is not None and not self.unread)):
             chances[Kind.DETAIL] *= _EXPLAINED[min(self.unread, len(_EXPLAINED) - 1)]
         elif not is_under_way:
@@ -134,7 +136,7 @@ class Sense:
             chances[Kind.BOOK] *= 0.6 + 0.8 * max(self.services.values(), default=0)
             if self.values.service.keys:
                 chances[Kind.BOOK] += sum(chances.pop(kind) for kind in (Kind.GREETING, Kind.THANKS, Kind.GOODBYE))
-                chances[Kind.BOOK] *= 1 if self.unread else _EXPLAINED[2]
+                chances[Kind.BOOK] *= _EXPLAINED[min(self.unread + 1, len(_EXPLAINED) - 1)] if self.unread < 2 else 1
         if sum(chances[kind] for kind in QUESTIONS) >= _WORTH_A_LOOK_UP * sum(chances.values()):
             best = max((each.chance for each in self.passages((0, len(self.text)))), default=0)
             chances[Kind.QUESTION] *= 0.8 + 5 * best * best

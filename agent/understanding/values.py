@@ -60,7 +60,8 @@ def telling_words(text: str, language: str) -> int:
     """How many words of a text are neither small, everyday nor courteous."""
     if not any(map(str.isalpha, text)):
         return 0
-    courtesies = ((term.start, term.end) for term in read_terms(text, "consent", language) if term.tags)
+    terms = read_terms(text, "consent", language)
+    courtesies = ((term.start, term.end) for term in terms if term.tags and not term.has("cancel", "move", "keep"))
     return sum(word.key.isalpha() and not word.term.tags for word in content_words(blank(text, courtesies), language))
 
 

@@ -1,4 +1,4 @@
-"""New visits, with the rules planner. Today is Monday 1 March 2027."""
+"""New visits, with the local reader. Today is Monday 1 March 2027."""
 
 from decimal import Decimal
 
@@ -35,7 +35,7 @@ def test_a_choice_is_not_mistaken_for_a_time_nor_a_time_for_a_choice():
     [
         (["a visit on march 3"], "Thu 04 09:00", "Nothing fits on Wednesday 3 March"),
         (["a visit on wednesday"], "Wed 10 09:00", "looked further ahead"),
-        (["a visit yesterday"], "Mon 01 09:00", "That date has passed"),
+        (["a visit", "yesterday"], "Mon 01 09:00", "That date has passed"),
         (["a visit on thursday at 9:10"], "Thu 04 09:00", "09:10 is not available"),
         (["a visit thursday evening"], "Thu 04 09:00", "Nothing is free at those"),
         (["a visit on march 3", "not thursday or friday"], "Sat 06 09:00", "Saturday 6 March"),

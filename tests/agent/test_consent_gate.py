@@ -109,53 +109,60 @@ def test_a_slot_taken_before_the_yes_gets_an_apology_and_fresh_options(clock):
 
 
 def test_a_slot_never_offered_is_refused_with_the_next_step():
-    chat = Chat("tilleuls", llm=Scripted([("choose_slot", {"start": "2027-03-04T10:15"})]))
+    chat = Chat("tilleuls", llm=Scripted([], [("choose_slot", {"start": "2027-03-04T10:15"})]))
     chat.say("ostéo jeudi matin", "bloquez-moi ce truc bizarre")
     (refusal,) = chat.trace.refusals
     assert refusal.refusal == "not_offered"
     assert "2027-03-04T09:00" in refusal.result
-    assert "find_slots" in refusal.result
+    assert "set_times" in refusal.result
     assert chat.reply.expects == "choice"
 
 
 @pytest.mark.parametrize(
     ("call", "refusal"),
     [
-        (("confirm", {}), "no_consent"),
-        (("confirm", {"consent": True, "price": 0}), "bad_arguments"),
+        (("agree", {}), "no_consent"),
+        (("agree", {"consent": True, "price": 0}), "bad_arguments"),
         (("book_now", {}), "unknown_tool"),
-        (("save_contact", {"name": "Mallory Evans"}), "not_said"),
-        (("find_slots", {}), "not_said"),
+        (("set_contact", {"name": "Mallory Evans"}), "not_said"),
+        (("set_times", {}), "bad_times"),
+        (("set_address", {"line": "1 Invented Road"}), "not_said"),
+        (("add_note", {"words": "free of charge"}), "not_said"),
+        (("ask_about", {"sources": ["faq99"]}), "unknown_source"),
         (("choose_booking", {"reference": "ABC"}), "no_request"),
-        (("choose_service", {"service": "surgery"}), "unknown_service"),
+        (("set_service", {"keys": ["surgery"]}), "unknown_service"),
     ],
 )
 def test_a_guard_answers_a_models_breach_and_changes_nothing(call, refusal):
     model = Scripted()
     chat = Chat("tilleuls", llm=model)
-    before = chat.say(*TO_THE_READ_BACK).text
+    button = chat.say(*TO_THE_READ_BACK).buttons[0]
     model.rounds = [[call]]
-    assert chat.say("mon chat miaule bizarrement").text.endswith(before[-120:])
+    assert chat.say("mon chat miaule bizarrement").expects == "confirmation"
     assert (chat.refusals, chat.booked) == ([refusal], [])
+    assert chat.reply.buttons[0] == button
 
 
 def test_a_model_cannot_vouch_for_a_prerequisite():
-    chat = Chat("tilleuls", llm=Scripted([("save_answer", {"question": "ordonnance", "value": True})]))
+    chat = Chat("tilleuls", llm=Scripted([], [("set_answer", {"question": "ordonnance", "value": True})]))
     assert chat.say("bilan kiné jeudi", "mon chat miaule bizarrement").expects == "answer:ordonnance"
     assert chat.refusals == ["not_said"]
 
 
-def test_a_model_that_never_stops_is_cut_short_and_the_rules_answer():
-    model = Scripted(*([("choose_service", {"service": f"guess-{n}"})] for n in range(50)))
+def test_a_model_that_never_stops_is_cut_short_and_the_local_reader_answers():
+    model = Scripted(*([("set_service", {"keys": [f"guess-{n}"]})] for n in range(50)))
     chat = Chat("tilleuls", llm=model)
     assert chat.say("mon chat miaule, ostéo jeudi matin").expects == "choice"
-    assert (chat.trace.route, chat.trace.fallback_cause, model.asked) == ("fallback", "step_cap", 8)
+    assert (chat.trace.route, chat.trace.fallback_cause, model.asked) == ("fallback", "step_cap", 3)
 
 
 def test_a_repeated_call_falls_back_and_plain_replies_cost_no_call():
-    model = Scripted(*[[("list_bookings", {})]] * 9)
+    model = Scripted(*[[("agree", {})]] * 9)
     chat = Chat("tilleuls", llm=model)
     chat.say("mon chat miaule, ostéo jeudi matin")
     assert (chat.trace.fallback_cause, model.asked) == ("repeated_call", 2)
-    chat.say("le premier", "Léa Roy", "01 99 00 11 22", "non merci", "oui")
-    assert (len(chat.booked), model.asked) == (1, 2)
+    chat.press(0)
+    chat.say("Léa Roy, 01 99 00 11 22")
+    asked = model.asked
+    chat.say("non merci", "oui")
+    assert (len(chat.booked), model.asked) == (1, asked)

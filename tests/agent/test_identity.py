@@ -46,7 +46,7 @@ def test_a_private_link_opens_its_own_booking_only(clinic, booking):
     chat = WebChat(clinic, language="en")
     link = f"https://book.example.com/tilleuls/booking/{booking.reference}/{booking.token}/"
     turn = chat.say(f"please move my thursday appointment to monday at 10am {link}", "yes", "yes")
-    assert (turn["booking"]["reference"], turn["booking"]["start"]) == (booking.reference, "2027-03-01T10:00:00+01:00")
+    assert (turn["booking"]["reference"], turn["booking"]["start"]) == (booking.reference, "2027-03-08T10:00:00+01:00")
     assert other.reference not in chat.say("when is my next appointment?")["reply"]
 
 

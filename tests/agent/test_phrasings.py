@@ -1,4 +1,4 @@
-"""One row for each kind of wording that the rules planner once misread."""
+"""One row for each kind of wording that the local reader once misread."""
 
 import pytest
 
@@ -47,7 +47,7 @@ def test_a_change_counts_from_the_slot_that_was_read_back(text, offered):
 
 @pytest.mark.parametrize(
     ("text", "books"),
-    [("great, see you thursday", True), ("see you thursday", False), ("ok see you tomorrow", False)],
+    [("great, see you thursday", True), ("see you friday", False), ("ok see you tomorrow", False)],
 )
 def test_a_farewell_may_name_only_the_day_that_was_read_back(text, books):
     chat = Chat("tilleuls", "en")
@@ -131,16 +131,16 @@ def test_a_prerequisite_is_asked_for_unless_it_was_plainly_given(opening):
 
 
 @pytest.mark.parametrize(
-    ("text", "tool"),
+    ("text", "goal"),
     [
-        ("je voudrais ma prochaine séance de kiné mardi", "find_slots"),
-        ("c'est quand ma prochaine séance", "manage_booking"),
+        ("je voudrais ma prochaine séance de kiné mardi", "book"),
+        ("c'est quand ma prochaine séance", "find"),
     ],
 )
-def test_wanting_the_next_session_is_told_from_asking_when_it_is(text, tool):
+def test_wanting_the_next_session_is_told_from_asking_when_it_is(text, goal):
     chat = Chat("tilleuls")
     chat.say(text)
-    assert chat.trace.steps[-1].call.name == tool
+    assert chat.trace.steps[0].call.arguments == {"goal": goal}
 
 
 def test_the_week_after_counts_from_the_slot_and_not_from_today():

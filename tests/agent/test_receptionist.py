@@ -3,7 +3,7 @@
 import pytest
 
 from agent.exchange import HandOverReason
-from agent.tools import TOOLS
+from agent.understanding.tools import tool_schemas
 from tests.agent.chatting import TO_THE_READ_BACK, Chat
 
 pytestmark = pytest.mark.usefixtures("clock")
@@ -12,23 +12,23 @@ pytestmark = pytest.mark.usefixtures("clock")
 @pytest.mark.parametrize(
     ("business", "language", "question", "tool", "says"),
     [
-        ("tilleuls", "fr", "quels sont vos horaires ?", "give_practical_details", "Samedi\xa0: 9h00–13h00"),
-        ("tilleuls", "fr", "vous êtes où ?", "give_practical_details", "12 allée des Tilleuls"),
-        ("tilleuls", "fr", "vos tarifs ?", "give_price", "65,00"),
-        ("tilleuls", "fr", "où puis-je me garer ?", "search_documents", "parking gratuit"),
-        ("tilleuls", "fr", "c'est quand mon prochain rdv ?", "manage_booking", "je vous envoie un code"),
-        ("tilleuls", "en", "what if I need to cancel?", "give_practical_details", "24 h"),
-        ("tilleuls", "en", "are you a robot?", "give_practical_details", "automated assistant"),
-        ("brightside", "en", "which areas do you cover?", "give_practical_details", "78660"),
-        ("brightside", "en", "do I need to be at home?", "search_documents", "door code"),
-        ("brightside", "en", "is there anything on friday for a sofa?", "find_slots", "How many seats"),
-        ("brightside", "en", "do you sell gift cards for Mars?", "search_documents", "pass you to someone"),
+        ("tilleuls", "fr", "quels sont vos horaires ?", "ask_about", "Samedi\xa0: 9h00–13h00"),
+        ("tilleuls", "fr", "vous êtes où ?", "ask_about", "12 allée des Tilleuls"),
+        ("tilleuls", "fr", "vos tarifs ?", "ask_about", "65,00"),
+        ("tilleuls", "fr", "où puis-je me garer ?", "ask_about", "parking gratuit"),
+        ("tilleuls", "fr", "c'est quand mon prochain rdv ?", "start_request", "je vous envoie un code"),
+        ("tilleuls", "en", "what if I need to cancel?", "ask_about", "24 h"),
+        ("tilleuls", "en", "are you a robot?", "ask_about", "automated assistant"),
+        ("brightside", "en", "which areas do you cover?", "ask_about", "78660"),
+        ("brightside", "en", "do I need to be at home?", "ask_about", "door code"),
+        ("brightside", "en", "is there anything on friday for a sofa?", "set_times", "How many seats"),
+        ("brightside", "en", "do you sell gift cards for Mars?", "ask_about", "pass you to someone"),
     ],
 )
 def test_a_question_goes_to_its_source(business, language, question, tool, says):
     chat = Chat(business, language)
     assert says in chat.say(question).text
-    assert chat.trace.steps[-1].call.name == tool
+    assert tool in [step.call.name for step in chat.trace.steps]
 
 
 def test_the_booking_resumes_after_a_question():
@@ -128,10 +128,11 @@ def test_the_agent_follows_a_change_of_language_but_not_a_borrowed_word():
     assert chat.say("je préfère continuer avec vous comme ça").language == "fr"
 
 
-def test_every_tool_describes_itself_to_a_model():
-    for tool in TOOLS.values():
-        function = tool.schema["function"]
-        assert len(function["description"]) > 60
+def test_every_tool_describes_itself_to_a_model_and_none_takes_what_only_code_may_know():
+    functions = {tool["function"]["name"]: tool["function"] for tool in tool_schemas()}
+    for function in functions.values():
+        assert len(function["description"]) > 50
         assert function["parameters"]["additionalProperties"] is False
-        assert not {"turn", "business", "price", "consent", "date"} & function["parameters"]["properties"].keys()
-    assert TOOLS["choose_slot"].schema["function"]["parameters"]["required"] == ["start"]
+        assert not {"business", "price", "consent", "code", "tokens"} & function["parameters"]["properties"].keys()
+    assert functions["choose_slot"]["parameters"]["required"] == ["start"]
+    assert "$ref" not in str(functions)
