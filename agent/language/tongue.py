@@ -11,7 +11,9 @@ def detect_language(text: str, *, current: str) -> str:
     current = base_language(current)
     other = "en" if current == "fr" else "fr"
     lexicon = load_lexicon("tongue", current)
-    words = [token.text for token in tokenize(" ".join(part for part in text.split() if "@" not in part and "/" not in part))]
+    words = [
+        token.text for token in tokenize(" ".join(part for part in text.split() if "@" not in part and "/" not in part))
+    ]
     tags = [lexicon.longest(words, index)[1] for index in range(len(words))]
     if asked := next((each["asks_for"] for each in tags if "asks_for" in each), None):
         return asked

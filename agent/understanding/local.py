@@ -6,6 +6,7 @@ from agent.dialogue.state import Ask, Goal
 from agent.dialogue.turn import Turn
 from agent.language.choices import read_choice
 from agent.language.consent import Consent
+from agent.language.text import Span
 
 from . import commands
 from .commands import Command, Meaning, Request, StartRequest
@@ -21,6 +22,7 @@ SURE = 0.5
 SURE_MIDWAY = 0.62
 _WORTH_ASKING_MIDWAY = 0.35
 _VETO = 0.25
+_ALSO = 0.05
 
 _REQUESTS: dict[Kind, Request] = {
     Kind.MOVE: "move",
@@ -113,6 +115,8 @@ def _kind(sense: Sense) -> Kind | None:
         return max(QUESTIONS, key=sense.chance)
     if is_midway:
         return Kind.DETAIL if sense.values or sense.values.yes is not None else None
+    if sense.chance(Kind.MESSAGE, Kind.COMPLAINT, Kind.PERSON) >= SURE:
+        return Kind.MESSAGE
     return Kind.LOOKUP if sense.chance(Kind.MOVE, Kind.CANCEL, Kind.LOOKUP) >= SURE_MIDWAY else None
 
 
@@ -141,7 +145,7 @@ def _commands(sense: Sense, kind: Kind) -> Iterator[Command]:
         yield commands.AskAbout("discount")  # A sum that is not the price read back is a bid.
 
 
-def _for_kind(sense: Sense, kind: Kind, values: Values, hidden: list[tuple[int, int]]) -> Iterator[Command]:
+def _for_kind(sense: Sense, kind: Kind, values: Values, hidden: list[Span]) -> Iterator[Command]:
     turn, marks = sense.turn, sense.guess.marks
     draft, asking = turn.before.draft, turn.before.asking
     is_booking = draft.begun and draft.goal.is_new_visit
@@ -214,13 +218,22 @@ def _beside_questions(sense: Sense, values: Values, enquiries: list[Enquiry]) ->
     opens = not draft.service and draft.goal.is_new_visit
     if opens and any(not ask_about(sense, each).sources for each in priced) and not sense.turn.before.latest:
         yield from about_a_new_visit(sense, values, hidden, is_a_request=True, is_a_question=True)
-    elif draft.begun or (values.service.sure and values.when):
+    elif draft.begun or (values.service.sure and _also_asks_for_a_visit(sense, enquiries)):
         spans = [each.span for each in enquiries]
         kept = values if values.answers and not values.service.keys else read_values(sense.turn, hidden=spans)
         yield from _details(sense, kept, spans) if kept else ()
 
 
-def _details(sense: Sense, values: Values, hidden: list[tuple[int, int]]) -> Iterator[Command]:
+def _also_asks_for_a_visit(sense: Sense, enquiries: list[Enquiry]) -> bool:
+    others = (guess for span, guess in sense.parts.items() if all(not _overlap(span, each.span) for each in enquiries))
+    return sense.guess.chances[Kind.BOOK] >= _ALSO and any(guess.chances[Kind.BOOK] >= SURE_MIDWAY for guess in others)
+
+
+def _overlap(one: Span, other: Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
+
+
+def _details(sense: Sense, values: Values, hidden: list[Span]) -> Iterator[Command]:
     """A message that only answers, adds to or corrects the request in hand."""
     turn = sense.turn
     draft = turn.before.draft

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from agent.knowledge.passages import Passage
 
+from .classifier import classify
 from .commands import AskAbout, Topic
 from .kinds import Kind
 from .relevance import rank_passages, service_candidate
@@ -15,7 +16,7 @@ from .sources import remember_source
 _ANSWERS = 0.48
 _BEATS_THE_SETTINGS = 0.4
 _ANOTHER_SERVICE = 0.8
-SERVICE_MEANT = 0.5
+SERVICE_MEANT = 0.63
 
 _BUILT_IN = tomllib.loads(Path(__file__).with_name("topics.toml").read_text("utf-8"))
 _TOPICS: dict[Kind, Topic] = {
@@ -37,7 +38,8 @@ _TOPICS: dict[Kind, Topic] = {
 def ask_about(sense: Sense, enquiry: Enquiry) -> AskAbout:
     topic = _TOPICS.get(enquiry.kind, "other")
     service = _service_meant(sense) if topic in ("price", "duration", "team") else ""
-    best = next(iter(sense.passages(enquiry.span)), None)
+    is_a_bid = topic == "discount" and sense.values.details.sums
+    best = None if is_a_bid else next(iter(sense.passages(enquiry.span)), None)
     if best and topic in _BUILT_IN[sense.turn.memory.language]:
         is_quoted = best.chance >= _BEATS_THE_SETTINGS and _beats_the_settings(sense, enquiry, topic, service)
     else:
@@ -53,7 +55,9 @@ def _beats_the_settings(sense: Sense, enquiry: Enquiry, topic: Topic, service_ke
     heading = " ".join(filter(None, (about and about.heading, _BUILT_IN[language][topic])))
     built_in = Passage(about.body if about else "", "", heading, language)
     found = list({each.whole: each for each in sense.passages(enquiry.span)}.values())
-    return bool(rank_passages(sense.text[slice(*enquiry.span)], [built_in, *found], language)[0].source)
+    best = rank_passages(sense.text[slice(*enquiry.span)], [built_in, *found], language)[0]
+    # An entry that asks the built-in answer's own question replaces it.
+    return bool(best.source) or (not service and classify([found[0].heading], "opening")[0].best[0] is enquiry.kind)
 
 
 def _service_meant(sense: Sense) -> str:

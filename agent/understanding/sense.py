@@ -20,11 +20,14 @@ _MOST_CLAUSES = 6
 _SIDE_QUESTION = 0.6
 _WORTH_A_LOOK_UP = 0.03
 _A_REPLY = 0.2
+_NOTHING_ELSE_SAID = 12
+_LAST_WORD = 0.45
 _BEYOND_DOUBT = 0.9
 _TAUGHT = 0.95
 # How much likelier a plain answer becomes when the parsers have left none, one or two telling words, or more.
 _EXPLAINED = (30.0, 5.0, 2.5, 1.5)
 
+_PURPOSES = (Kind.BOOK, Kind.MOVE, Kind.CANCEL, Kind.LOOKUP, Kind.PRICE, Kind.QUESTION, Kind.MESSAGE)
 _ASKED: dict[Ask, Asked] = {
     Ask.ANSWER: "answer",
     Ask.TECHNICIAN: "answer",
@@ -126,17 +129,18 @@ class Sense:
         """The likeliest first."""
         if self.meant:
             return {self.meant: 1.0}
-        chances, is_under_way = dict(self.guess.chances), self.turn.before.draft.begun or self.asked == "contact"
+        chances, is_under_way = self._with_the_last_word(), self.turn.before.draft.begun or self.asked == "contact"
         if self.turn.before.draft.service and not self.values.service.keys:
             chances[Kind.DETAIL] += chances.pop(Kind.BOOK)
         if is_under_way and (self.values or (self.values.yes is not None and not self.unread)):
             chances[Kind.DETAIL] *= _EXPLAINED[min(self.unread, len(_EXPLAINED) - 1)]
         elif not is_under_way:
             chances[Kind.BOOK] += chances.pop(Kind.DETAIL)
-            chances[Kind.BOOK] *= 0.6 + 0.8 * max(self.services.values(), default=0)
+            if chances[Kind.CANCEL] > chances[Kind.GIVE_UP]:
+                chances[Kind.CANCEL] += chances.pop(Kind.GIVE_UP)  # There is only a booking to give up.
             if self.values.service.keys:
                 chances[Kind.BOOK] += sum(chances.pop(kind) for kind in (Kind.GREETING, Kind.THANKS, Kind.GOODBYE))
-                chances[Kind.BOOK] *= _EXPLAINED[min(self.unread + 1, len(_EXPLAINED) - 1)] if self.unread < 2 else 1
+                chances[Kind.BOOK] *= 1 if self.unread else _NOTHING_ELSE_SAID
         if sum(chances[kind] for kind in QUESTIONS) >= _WORTH_A_LOOK_UP * sum(chances.values()):
             best = max((each.chance for each in self.passages((0, len(self.text)))), default=0)
             chances[Kind.QUESTION] *= 0.8 + 5 * best * best
@@ -144,6 +148,15 @@ class Sense:
             chances[Kind.AGREE] = chances[Kind.REFUSE] = 0
         total = sum(chances.values())
         return {kind: chances[kind] / total for kind in sorted(chances, key=lambda kind: -chances[kind])}
+
+    def _with_the_last_word(self) -> dict[Kind, float]:
+        """People tell their story first, and end on what they want."""
+        chances = dict(self.guess.chances)
+        last = next(reversed(self.parts.values()), None) if self.asked == "opening" else None
+        if last is None or last.best[0] not in _PURPOSES:
+            return chances
+        weight = _LAST_WORD * last.best[1]
+        return {kind: (1 - weight) * chance + weight * last.chances[kind] for kind, chance in chances.items()}
 
     def chance(self, *kinds: Kind) -> float:
         return sum(self.chances.get(kind, 0) for kind in kinds)

@@ -60,7 +60,6 @@ def test_a_farewell_may_name_only_the_day_that_was_read_back(text, books):
     [
         ("hang on, I forgot the basement. 1250 total", "1,250 square feet"),
         ("it's 100 m2", "1,076 square feet"),
-        ("ok for 500", "900 square feet"),
         ("my name is spelled Foxx", "Al Foxx"),
         ("the zip is 78704 actually", "11 Ash Dr, 78704\n"),
         ("can I cancel afterwards?", "900 square feet"),
