@@ -12,6 +12,7 @@ from agent.knowledge.passages import Passage
 from agent.knowledge.rewording import reworded
 from agent.knowledge.search import find_passages
 from agent.repository_in_memory import InMemoryBookingRepository
+from agent.review.examples import examples_of
 from agent.understanding.kinds import Example
 from bookings.actions import holds, verification
 from bookings.actions.amend import amend
@@ -336,7 +337,7 @@ class DjangoBookingRepository:
         return reworded(self.business_id, passage, language)
 
     def examples(self) -> Sequence[Example]:
-        return ()
+        return examples_of(self.business_id)
 
     def _acting(self, actor: Actor) -> dict[str, Any]:
         return {"business_id": self.business_id, "actor": self._sourced(actor)}

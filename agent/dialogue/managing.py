@@ -7,6 +7,7 @@ from agent.understanding.commands import ChooseBooking
 from agent.understanding.windows import when_in
 from bookings.records import BookingRecord
 from bookings.scheduling.answers import clean_answer
+from bookings.scheduling.hours import DAY_MINUTES
 from bookings.scheduling.refusals import Flaw
 
 from .amending import missing_from_amendment
@@ -102,6 +103,8 @@ def _act_on(turn: Turn, booking: BookingRecord) -> Ask | None:
     if (booking.status == "cancelled") != (draft.goal is Goal.UNDO) and draft.goal is not Goal.RECAP:
         turn.tell(Notice.NOTHING_TO_UNDO if draft.goal is Goal.UNDO else Notice.ALREADY_CANCELLED)
         return finish(turn)
+    if draft.following and turn.proof is None and booking.series not in turn.memory.identity.references:
+        return ask_for_proof(turn)  # The link to one visit does not open the others.
     turn.listed = [booking]
     match draft.goal:
         case Goal.RECAP:
@@ -139,6 +142,8 @@ def _read_against(turn: Turn, booking: BookingRecord) -> None:
     said, draft.when = draft.when, None
     if said and len(said.weekdays) > 1:
         said = replace(said, weekdays=said.weekdays - {start.weekday()})
+    if said and abs(said.step_minutes) >= DAY_MINUTES and not (said.names_hours or said.names_days):
+        said = replace(said, same_time=True)  # "A week later."
     is_relative = said and (said.shift or said.step_minutes or said.anytime)
     only_names_it = (
         said and not is_relative and said.allows(start) and (said.date or said.time) and not said.alternatives

@@ -6,7 +6,9 @@ from itertools import pairwise
 
 from agent.dialogue.state import Ask, Goal
 from agent.dialogue.turn import Turn
+from agent.language.answers import gives_a_size_or_option
 from agent.language.details import clauses, read_details
+from agent.language.phrases import content_words
 from agent.language.services import match_service
 from agent.language.text import Span
 from agent.language.when import When
@@ -20,6 +22,7 @@ from .values import Values, read_values
 from .windows import times_of, weekday_names, window_of
 
 _ONE_OF_TWO = 0.55
+_MAY_BE_A_NOTE = 0.1
 _NAME_STANDS = 0.3
 _PLAINLY_THAT_ONE = 0.7
 _FEWEST_WORDS_OF_A_REASON = 2
@@ -45,6 +48,13 @@ def about_a_new_visit(
     """With `is_a_request`, the service may be told by what is described, and need not be named."""
     turn = sense.turn
     others = _further_requests(sense) if is_a_request and not is_a_question else []
+    if (
+        values.repeat
+        and not values.repeat.spans
+        and (others or values.details.is_for_another)
+        and len(values.repeat.weekdays) < 2
+    ):
+        values = replace(values, repeat=None)  # "Two appointments, one for me and one for my husband."
     if others:
         hidden = [*hidden, *(span for span, _ in others)]
         values = _with_shared_details(read_values(turn, hidden=hidden), values)
@@ -105,7 +115,7 @@ def _further_requests(sense: Sense) -> list[tuple[Span, str]]:
 
 def _with_shared_details(first: Values, whole: Values) -> Values:
     shared = {name: getattr(whole, name) for name in ("name", "phone", "email", "address")}
-    return replace(first, when=first.when or whole.when, **shared)
+    return replace(first, when=first.when or whole.when, repeat=whole.repeat, **shared)
 
 
 def is_for_someone_else(sense: Sense) -> bool:
@@ -183,6 +193,14 @@ def about_a_booking(sense: Sense, values: Values, *, is_a_move: bool) -> Iterato
         return
     is_about_the_new_time = is_a_move and before.asking is not Ask.BOOKING
     which = values.when.leaving or (When() if is_about_the_new_time else values.when)
+    if not (is_a_move or which.names_days) and len(values.when.excluded_dates) == 1:
+        which = When(date=min(values.when.excluded_dates))  # "We are away on the 15th."
+    elif is_a_move and "following" in sense.guess.marks and values.when.first_day and not values.when.leaving:
+        # "From the 15th on" says where the change begins.
+        which, values = (
+            When(first_day=values.when.first_day),
+            replace(values, when=replace(values.when, first_day=None, date=None)),
+        )
     typed = [each.reference for each in turn.reachable_bookings() if each.reference.upper() in sense.text.upper()]
     chosen = ChooseBooking(
         reference=next(iter(typed), ""),
@@ -209,10 +227,20 @@ def amendments(sense: Sense, values: Values, kind: Kind) -> Iterator[Command]:
     if kind is not Kind.NOTE:
         given = list(about_a_new_visit(sense, values, ())) if is_booking else _corrections(turn, values)
         given += [each for each in _disowned(sense, values, is_a_correction=True) if each not in given]
-    is_free_text = turn.before.asking is Ask.CORRECTION and not given and sense.unread
+    may_be_a_note = turn.before.asking is Ask.CORRECTION or sense.chance(Kind.NOTE) >= _MAY_BE_A_NOTE
+    is_free_text = may_be_a_note and not given and sense.unread and not _names_an_option(sense)
     if kind is Kind.NOTE or is_free_text:
         given = [*contact_given(turn, values), AddNote(_note(sense))]
     yield from given or ([commands.Decline()] if is_booking and turn.awaited else [])
+
+
+def _names_an_option(sense: Sense) -> bool:
+    """Then it is read again as an answer, once the booking's service is known."""
+    language = sense.turn.memory.language
+    words, services = content_words(sense.text, language), sense.turn.catalogue.services
+    return not sense.turn.before.draft.service and any(
+        gives_a_size_or_option(words, each, language) for each in services
+    )
 
 
 def _corrections(turn: Turn, values: Values) -> list[Command]:

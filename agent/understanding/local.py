@@ -7,6 +7,7 @@ from agent.dialogue.turn import Turn
 from agent.language.choices import read_choice
 from agent.language.consent import Consent
 from agent.language.text import Span
+from bookings.actors import Channel
 
 from . import commands
 from .commands import Command, Meaning, Request, StartRequest
@@ -71,8 +72,24 @@ def read_locally(sense: Sense) -> list[Command]:
         return [commands.Decline()]
     if turn.before.asking is Ask.MEANING and (meaning := _meaning_picked(sense)):
         return read_as_meant(turn, meaning)
-    kind = Kind.DETAIL if is_plain(sense) and not sense.values.tokens else _kind(sense)
-    return _unsure(sense) if kind is None else list(_commands(sense, kind))
+    if is_plain(sense) and not sense.values.tokens:
+        return list(_commands(sense, Kind.DETAIL))
+    if _only_introduces_themselves(sense):
+        return [*contact_given(turn, sense.values), *proofs_given(sense.values)]
+    kind = _kind(sense)
+    given = list(_commands(sense, kind)) if kind else []
+    if turn.incoming.channel is Channel.CALL and sense.as_an_opening.chances[Kind.NO_RECORDING] >= SURE:
+        return [commands.RefuseRecording(), *(each for each in given if each != commands.RefuseRecording())]
+    return given if given or (kind and turn.before.draft.begun) else _unsure(sense)
+
+
+def _only_introduces_themselves(sense: Sense) -> bool:
+    """Or only pastes a link, before any request."""
+    values, before = sense.values, sense.turn.before
+    is_a_start = not (before.draft.begun or before.latest or values.details.wrong or sense.unread)
+    says_more = values.service.keys or values.when or values.address or values.technician.spans or "?" in values.rest
+    has_a_purpose = sense.chance(Kind.BOOK, Kind.PERSON, *_REQUESTS) >= SURE and len(values.rest.split()) > 4
+    return is_a_start and bool(values.personal) and not (says_more or has_a_purpose)
 
 
 def read_as_meant(turn: Turn, meaning: Meaning) -> list[Command]:
@@ -128,7 +145,7 @@ def _unsure(sense: Sense) -> list[Command]:
     best = next(iter(sense.chances))
     if is_midway and (best not in _MEANING_OF or sense.chance(best) < _WORTH_ASKING_MIDWAY or sense.turn.awaited):
         return []
-    return [*proofs_given(sense.values), commands.Clarify(tuple(guesses))]
+    return [*contact_given(sense.turn, sense.values), *proofs_given(sense.values), commands.Clarify(tuple(guesses))]
 
 
 def _commands(sense: Sense, kind: Kind) -> Iterator[Command]:

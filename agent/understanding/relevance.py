@@ -7,8 +7,9 @@ from functools import cache
 import numpy as np
 
 from agent.encoder import encode
-from agent.knowledge.ideas import language_of, words_of
+from agent.knowledge.ideas import ideas_of, language_of, words_of
 from agent.knowledge.passages import Passage
+from agent.knowledge.ranking import score
 from agent.language.services import ServiceMatch, match_service
 from bookings.scheduling.catalogue import Service
 from bookings.scheduling.texts import localize
@@ -19,6 +20,7 @@ from .weights import Floats, learnt
 
 # Comparing costs little, but encoding a large catalogue for the first time does not.
 MOST_CANDIDATES = 60
+_WORTH_A_SECOND_LOOK = 0.1
 
 
 def rank_services(
@@ -40,15 +42,24 @@ def rank_passages(question: str, passages: Sequence[Passage], language: str) -> 
     if not passages:
         return []
     words = words_of(question)
+    spoken = language_of(words, language)
     candidates = [Candidate(each.heading, each.text, each.language) for each in passages]
-    chances = _chances(
-        "passages", question, language_of(words, language), candidates, np.empty((len(passages), 0), "f")
-    )
+    chances = _chances("passages", question, spoken, candidates, np.empty((len(passages), 0), "f"))
     ranked = (
-        replace(each, chance=1.0 if words_of(each.heading) == words else chance)
+        replace(
+            each, chance=1.0 if words_of(each.heading) == words else _across_languages(question, spoken, each, chance)
+        )
         for each, chance in zip(passages, chances, strict=True)
     )
     return sorted(ranked, key=lambda each: -each.chance)
+
+
+def _across_languages(question: str, language: str, passage: Passage, chance: float) -> float:
+    """The weights were learnt within one language, and count on shared letters. The vocabulary knows both."""
+    if passage.language == language or chance < _WORTH_A_SECOND_LOOK:
+        return chance
+    heading, body = (ideas_of(part, passage.language) for part in (passage.heading, passage.text))
+    return (1 + 2 * chance) / 3 if score(ideas_of(question, language), heading, body) else chance
 
 
 def service_candidate(service: Service, language: str) -> Candidate:

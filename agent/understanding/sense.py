@@ -9,6 +9,7 @@ from agent.dialogue.turn import Turn
 from agent.knowledge.passages import Passage
 from agent.language.details import clauses
 from agent.language.phrases import content_words
+from agent.language.services import wordings
 from agent.language.text import Span, blank
 
 from .classifier import Guess, classify
@@ -86,6 +87,10 @@ class Sense:
         return classify([self.text], self.asked, self.turn.repository.examples())[0]
 
     @cached_property
+    def as_an_opening(self) -> Guess:
+        return self.guess if self.asked == "opening" else classify([self.text], "opening")[0]
+
+    @cached_property
     def values(self) -> Values:
         """With nothing hidden. A name may be any word ("Bill Price"), so it takes capitals or the classifier's word."""
         is_a_name = self.text.istitle() and " " in self.text.strip()
@@ -121,7 +126,11 @@ class Sense:
             self._passages[text] = self.turn.repository.find_passages(text, self.turn.memory.language)
         found = [*self._passages[self.text[slice(*span)].strip()], *self._passages[self.text.strip()]]
         if (example := self.guess.example) and example.faq_question:
-            found = [replace(each, chance=_TAUGHT) if each.source == example.faq_question else each for each in found]
+            entries = (
+                each.question for each in self.turn.catalogue.faq if example.faq_question in wordings(each.question)
+            )
+            taught = {text for question in entries for text in wordings(question)}
+            found = [replace(each, chance=_TAUGHT) if each.source in taught else each for each in found]
         return sorted(found, key=lambda passage: -passage.chance)
 
     @cached_property
@@ -144,14 +153,22 @@ class Sense:
         if sum(chances[kind] for kind in QUESTIONS) >= _WORTH_A_LOOK_UP * sum(chances.values()):
             best = max((each.chance for each in self.passages((0, len(self.text)))), default=0)
             chances[Kind.QUESTION] *= 0.8 + 5 * best * best
+        if chances[Kind.UNDO] > _WORTH_A_LOOK_UP and self.turn.before.latest and not self._has_cancelled():
+            chances[Kind.UNDO] = 0
         if not self.asked.startswith("confirm"):
             chances[Kind.AGREE] = chances[Kind.REFUSE] = 0
         total = sum(chances.values())
         return {kind: chances[kind] / total for kind in sorted(chances, key=lambda kind: -chances[kind])}
 
+    def _has_cancelled(self) -> bool:
+        return any(each.status == "cancelled" for each in self.turn.reachable_bookings())
+
     def _with_the_last_word(self) -> dict[Kind, float]:
         """People tell their story first, and end on what they want."""
         chances = dict(self.guess.chances)
+        if self.asked == "anything":
+            # Once a request is over, the next message is much like a first one.
+            chances = {kind: (chance + self.as_an_opening.chances[kind]) / 2 for kind, chance in chances.items()}
         last = next(reversed(self.parts.values()), None) if self.asked == "opening" else None
         if last is None or last.best[0] not in _PURPOSES:
             return chances
