@@ -114,7 +114,9 @@ def _move(desk: Desk, record: BookingRecord, change: Change, waived: frozenset[R
     try:
         placement = place_again(desk, wanted, next(iter(change.crew), ""), waived, keep=keep)
     except (NotBookable, SlotTaken) as refusal:
-        message = _("Booking %(reference)s: %(problem)s") % {"reference": record.reference, "problem": refusal.message}
+        # The pages that list the visits show names, and no reference.
+        named = f"{record.reference} ({record.contact.name})"
+        message = _("Booking %(reference)s: %(problem)s") % {"reference": named, "problem": refusal.message}
         raise type(refusal)(message, reason=refusal.reason) from None
     if (wanted.start, placement) == (record.start, record.placement):
         Assignment.objects.filter(booking_id=record.id).update(live=True)
@@ -128,4 +130,6 @@ def _move(desk: Desk, record: BookingRecord, change: Change, waived: frozenset[R
 def _settle_zone(desk: Desk, reference: str) -> None:
     """With its last visit back at its wall time, a series goes on in the business's time zone."""
     if not any(left_in_another_zone(desk.catalogue, desk.now, series__reference=reference)):
-        Series.objects.filter(reference=reference).update(time_zone=desk.catalogue.time_zone)
+        row, zone = Series.objects.get(reference=reference), desk.catalogue.time_zone
+        row.time_zone, row.earlier_times = zone, [[day, at, zone] for day, at, _former in row.earlier_times]
+        row.save(update_fields=["time_zone", "earlier_times"])

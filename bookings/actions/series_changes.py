@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from datetime import date, datetime
 
+from django.db.models import Max
+
 from bookings.actors import Actor
 from bookings.errors import SeriesClash, TermsChanged
 from bookings.models import Booking, Series, SeriesGap
@@ -134,6 +136,7 @@ def _save(desk: Desk, row: Series, plan: MovePlan, start: datetime) -> None:
     settled = _shift_gaps(row, plan) | {each.day for each in plan.dates}
     dates = dates_until(plan.shift.recurrence, plan.shift.first_day, max(days.values()))
     due = [day for day in dates if day >= min(days.values()) and day not in settled]
+    last_left = row.bookings.filter(occurrence__lt=min(days)).aggregate(day=Max("occurrence"))["day"]
     columns = {
         **rule_columns(catalogue, plan.shift.recurrence, plan.shift.first_day, start),
         **quote_columns(plan.quote),
@@ -142,6 +145,7 @@ def _save(desk: Desk, row: Series, plan: MovePlan, start: datetime) -> None:
         "waived": sorted(plan.waived),
         "booked_until": due[0] - ONE_DAY if due else dates[-1],
         "other_starts": {},
+        "earlier_times": row.times_until(last_left) if last_left else [],
     }
     Series.objects.filter(pk=row.pk).update(**columns, sequence=row.sequence + 1, updated_at=desk.now)
     row.refresh_from_db()

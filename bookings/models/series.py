@@ -1,3 +1,5 @@
+from datetime import date, time
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -17,6 +19,8 @@ class Series(Agreement):
     wall_time = models.TimeField(_("time"))
     # The business's when the rule was set. If that changes, new visits follow the booked ones until staff decide.
     time_zone = models.CharField(max_length=64)
+    # For the visits before `first_day`, oldest first: the last day, wall time and time zone of each former rule.
+    earlier_times = models.JSONField(default=list, db_default=[])
     unit = models.CharField(max_length=5)
     interval = models.PositiveSmallIntegerField()
     weekdays = models.JSONField(default=list)
@@ -47,6 +51,19 @@ class Series(Agreement):
             monthly_by=MonthlyBy(self.monthly_by),
             count=self.count,
         )
+
+    def agreed_time_on(self, day: date) -> tuple[time, str]:
+        """The wall time of the visit that stands for that date, and the time zone in which it was agreed."""
+        for last_day, at, zone in self.earlier_times:
+            if day < self.first_day and day <= date.fromisoformat(last_day):
+                return time.fromisoformat(at), zone
+        return self.wall_time, self.time_zone
+
+    def times_until(self, last_day: date) -> list[list[str]]:
+        """What `earlier_times` becomes when another rule takes over after that day."""
+        at, zone = self.agreed_time_on(last_day)
+        older = [each for each in self.earlier_times if date.fromisoformat(each[0]) < last_day]
+        return [*older, [last_day.isoformat(), at.isoformat("minutes"), zone]]
 
 
 class SeriesGap(TenantModel):

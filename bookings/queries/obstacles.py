@@ -81,15 +81,13 @@ def left_in_another_zone(
     catalogue: Catalogue, since: datetime, until: datetime = _FAR_AHEAD, **narrowed: object
 ) -> Iterator[tuple[int, Obstacle]]:
     """Visits that stand at their series' wall time as the business's former time zone read it. Needs a scope."""
-    elsewhere = Series.objects.exclude(time_zone=catalogue.time_zone)
+    elsewhere = _agreed_in_another_zone(catalogue)
     visits = Booking.objects.filter(series__in=elsewhere, status=Booking.Status.CONFIRMED, started_at=None, **narrowed)
     during = visits.filter(end_at__gt=since, start_at__lt=until)
-    for pk, start, day, at, zone in during.values_list(
-        "id", "start_at", "occurrence", "series__wall_time", "series__time_zone"
-    ):
-        then, now = (
-            wall_time(day or start.date(), minute_of_day(at), each) for each in (ZoneInfo(zone), catalogue.zone)
-        )
+    for pk, start, occurrence, series in during.values_list("id", "start_at", "occurrence", "series"):
+        day = occurrence or start.date()
+        at, zone = elsewhere[series].agreed_time_on(day)
+        then, now = (wall_time(day, minute_of_day(at), each) for each in (ZoneInfo(zone), catalogue.zone))
         if epoch(start) == then != now:
             yield pk, Obstacle(Reason.TIME_ZONE, f"time_zone:{now}", instead=now)
 
@@ -108,6 +106,17 @@ def roads_between(catalogue: Catalogue, places: Iterable[Point | None]) -> Roads
     legs = RoutedLeg.objects.filter(from_lat__in=lats, to_lat__in=lats)
     routed = {(Point(leg.from_lat, leg.from_lon), Point(leg.to_lat, leg.to_lon)): leg.minutes for leg in legs}
     return catalogue.travel.roads(routed)
+
+
+def _agreed_in_another_zone(catalogue: Catalogue) -> dict[int, Series]:
+    """Those whose rule, or one of whose former rules, dates from before a change of time zone."""
+    here = catalogue.time_zone
+    rows = Series.objects.exclude(time_zone=here, earlier_times=[])
+    return {
+        row.pk: row
+        for row in rows.only("first_day", "wall_time", "time_zone", "earlier_times")
+        if {row.time_zone, *(zone for _day, _at, zone in row.earlier_times)} != {here}
+    }
 
 
 def _stops(catalogue: Catalogue, since: datetime, until: datetime) -> list[Stop]:

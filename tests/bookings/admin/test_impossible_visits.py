@@ -25,6 +25,7 @@ from bookings.scheduling.recurrence import Recurrence
 from bookings.scheduling.refusals import Rule
 from bookings.tenancy import scope
 from tests import cast
+from tests.bookings.actions.test_series import repeat, shift
 from tests.bookings.admin.forms import errors, events, shown_values, submit
 from tests.cast import ALICE, BRUNO, STAFF, at, book_at
 from tests.office import office_client
@@ -241,6 +242,50 @@ def test_a_change_of_time_zone_lists_a_series_visits_with_a_repair_back_to_its_t
         assert set(Series.objects.values_list("time_zone", flat=True)) == {zone}
 
 
+def changed_twice():
+    """Two visits at 10:00, one at 14:00 and one at 16:00."""
+    paris = cast.workshop()
+    series = shift(paris, repeat(paris, "2027-03-02 10:00", count=4), 2, "2027-03-17 14:00")
+    return shift(paris, series, 3, "2027-03-24 16:00")
+
+
+def test_visits_before_a_change_of_the_following_go_back_to_their_own_time_after_each_change_of_zone():
+    series = changed_twice()
+
+    for zone in ("Europe/London", "Europe/Paris"):
+        shop = cast.workshop(time_zone=zone)
+        assert list(listed(shop).values()) == [["time_zone"]] * 4
+        submit(office_client(shop), "/admin/repair/")
+
+        times = [f"{each.start.astimezone(shop.zone):%H:%M}" for each in get_series(shop.id, series.reference).bookings]
+        assert (times, listed(shop)) == (["10:00", "10:00", "14:00", "16:00"], {})
+
+
+def test_putting_the_following_visits_back_leaves_the_earlier_ones_listed():
+    series = repeat(cast.workshop(), "2027-03-02 10:00", count=3)
+    london = cast.workshop(time_zone="Europe/London")
+
+    shift(london, series, 1, "2027-03-09 10:00")
+
+    assert [(each.booking, each.start) for each in propose_repairs(london.id)] == [
+        (series.bookings[0], at(london, "2027-03-02 10:00"))
+    ]
+
+
+def test_the_upgrade_notes_the_times_of_visits_before_a_change_of_the_following():
+    changed_twice()
+    with scope(cast.workshop().id):
+        Series.objects.update(earlier_times=[])
+
+    connection.check_constraints()
+    with connection.schema_editor() as editor:
+        import_module("bookings.migrations.0017_earlier_series_times").note_times(apps, editor)
+
+    london = cast.workshop(time_zone="Europe/London")
+    proposed = [f"{each.start.astimezone(london.zone):%H:%M}" for each in propose_repairs(london.id)]
+    assert proposed == ["10:00", "10:00", "14:00", "16:00"]
+
+
 def test_a_repair_avoids_the_customer_s_other_visits():
     shop = cast.workshop(**TEAM)
     visit = book_at(shop, "2027-03-04 10:00", ANA)
@@ -272,7 +317,7 @@ def test_a_repair_that_is_refused_keeps_the_ticks_and_marks_the_proposal_that_ch
 
     refused = submit(client, page, changes=shown_values(page)["changes"][1:])
 
-    assert errors(refused)
+    assert f"{visits[2].reference} ({ALICE.name})" in errors(refused)["__all__"]
     assert [(row.ticked, row.renewed) for row in refused.context["rows"]] == [
         (False, False),
         (True, False),
