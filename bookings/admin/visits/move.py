@@ -16,7 +16,7 @@ from bookings import wording
 from bookings.actions.reschedule import reschedule
 from bookings.actions.series_changes import move_following
 from bookings.admin.frame import site
-from bookings.models import Booking
+from bookings.models import Booking, Series
 from bookings.orders import Move
 from bookings.queries.obstacles import all_obstacles, obstacles
 from bookings.queries.overlaps import other_visits, overlap_warning
@@ -58,9 +58,18 @@ class MoveBooking(AboutBooking, LivePage):
         form: MoveForm = super().get_form(form_class)
         skilled = self.catalogue.technicians_for(self.catalogue.service_by_key[self.booking.service])
         form.offer_technicians(skilled, _("The same, if free"))
-        if not self.booking.series:
+        if not self._offers_following(form):
             del form.fields["reach"]
         return form
+
+    def _offers_following(self, form: MoveForm) -> bool:
+        """A form that asks for it all the same is told why not, and must not move this visit alone instead."""
+        booking = self.booking
+        if not booking.series:
+            return False
+        with scope(self.catalogue.id):
+            leading = Series.objects.filter(reference=booking.series, ended_at=None, first_day__lte=booking.occurrence)
+            return form.data.get("reach") == "following" or leading.exists()
 
     def region_context(self, form: MoveForm, regions: Collection[str]) -> dict[str, Any]:
         context = slots_context(form, self._move(form), self.request.actor, regions)

@@ -6,7 +6,7 @@ import pytest
 from bookings.actions.absences import add_time_off
 from bookings.links import private_path
 from bookings.queries.series import get_series
-from tests.bookings.actions.test_series import repeat, visits
+from tests.bookings.actions.test_series import repeat, shift, visits
 from tests.bookings.actions.test_series_moves import move_alone
 from tests.bookings.api.calling import Api, ok
 from tests.cast import BRUNO, STAFF, at, book_at, workshop
@@ -54,6 +54,29 @@ def test_a_move_that_changes_or_settles_nothing_does_not_say_moved():
     assert "not available" in errors(submit(client, page_of(booking, "move")))["__all__"]
     forced = submit(client, page_of(booking, "move"), override_rules="hours", override_reason="Try")
     assert said(client, forced) == ["Saved as an exception: the visit is with someone who is absent then."]
+
+
+def test_the_following_ones_are_offered_only_where_they_can_be_moved():
+    business = workshop()
+    client, series = office_client(business), repeat(business, "2027-03-02 10:00", count=3)
+    opened_before = client.get(page_of(series.bookings[0], "move"))
+    shift(business, series, 1, "2027-03-09 14:00")
+
+    offered = ["the following ones" in client.get(page_of(each, "move")).text for each in series.bookings]
+    refused = submit(client, opened_before, slot="", time="11:00", reach="following")
+
+    assert offered == [False, True, True]
+    assert "changes after this visit" in errors(refused)["__all__"]
+    assert dates(business, series) == ["03-02 10:00", "03-09 14:00", "03-16 14:00"]
+
+
+def test_the_form_that_corrects_a_series_says_which_one():
+    business = workshop()
+    series = repeat(business, "2027-03-02 10:00", count=2)
+
+    page = office_client(business).get(f"/admin/series/{series.reference}/amend/")
+
+    assert f"{series.contact.name} · Every week on Tuesday" in page.text
 
 
 def test_after_a_change_of_time_zone_the_series_page_puts_the_visits_back():
