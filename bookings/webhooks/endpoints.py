@@ -4,6 +4,7 @@ import base64
 import secrets
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import asdict, dataclass
 from datetime import timedelta
 from urllib.parse import urlsplit
 
@@ -25,25 +26,43 @@ MOST_WEBHOOKS = 10
 OLD_SECRET_SIGNS_FOR = timedelta(days=1)
 
 
+@dataclass(frozen=True)
+class Address:
+    """One that `checked_address` has accepted. `label` leaves out what may be secret."""
+
+    url: str
+    label: str
+
+
+def checked_address(url: str) -> Address:
+    """Looks the name up, so call it outside any transaction."""
+    try:
+        outbound.check_url(url)
+    except outbound.Failure as failure:
+        raise Invalid({"url": failure.explanation}) from None
+    parts = urlsplit(url)
+    return Address(url, one_line(parts.netloc.rpartition("@")[2] + parts.path)[:200])
+
+
 def add_webhook(*, business_id: int, actor: Actor, url: str, kinds: Collection[str]) -> Webhook:
     actor.require_staff()
-    address = _address(url)
+    address = checked_address(url)
     with scope(business_id):
         if Webhook.objects.count() >= MOST_WEBHOOKS:
             raise Invalid({"url": _("A business can have %(most)d webhooks.") % {"most": MOST_WEBHOOKS}})
-        webhook = Webhook.objects.create(**address, kinds=_known(kinds), secret=_new_secret())
+        webhook = Webhook.objects.create(**asdict(address), kinds=_known(kinds), secret=_new_secret())
         emit("webhook.created", webhook.pk, actor, kinds=webhook.kinds)
     return webhook
 
 
 def change_webhook(
-    *, business_id: int, actor: Actor, webhook_id: int, url: str, kinds: Collection[str], active: bool
+    *, business_id: int, actor: Actor, webhook_id: int, address: Address | None, kinds: Collection[str], active: bool
 ) -> None:
-    """With no `url`, the address stays."""
-    address = _address(url) if url else {}
+    """With no `address`, the stored one stays."""
+    columns, fields = (asdict(address), ["url"]) if address else ({}, [])
     with _changing(business_id, actor, webhook_id) as webhook:
-        Webhook.objects.filter(pk=webhook_id).update(**address, kinds=_known(kinds), active=active)
-        emit("webhook.changed", webhook_id, actor, fields=["url"] if url else [], kinds=_known(kinds), active=active)
+        Webhook.objects.filter(pk=webhook_id).update(**columns, kinds=_known(kinds), active=active)
+        emit("webhook.changed", webhook_id, actor, fields=fields, kinds=_known(kinds), active=active)
         webhook.active = active
         wake(webhook)
 
@@ -94,15 +113,6 @@ def _changing(business_id: int, actor: Actor, webhook_id: int) -> Iterator[Webho
 def _require_active(webhook: Webhook) -> None:
     if not webhook.active:
         raise Invalid({"active": _("This webhook is switched off. Switch it on first.")})
-
-
-def _address(url: str) -> dict[str, str]:
-    try:
-        outbound.check_url(url)
-    except outbound.Failure as failure:
-        raise Invalid({"url": failure.explanation}) from None
-    parts = urlsplit(url)
-    return {"url": url, "label": one_line(parts.netloc.rpartition("@")[2] + parts.path)[:200]}
 
 
 def _known(kinds: Collection[str]) -> list[str]:

@@ -24,9 +24,13 @@ def _take_turn(request: Any) -> None:
 class EditPage(FormPage):
     """A form whose initial values are stored ones. It is checked and performed in one transaction."""
 
+    def look_outside(self) -> None:
+        """Asks the network what saving will need. It runs first, so that no transaction waits for the answer."""
+
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         if request.method != "POST":
             return super().dispatch(request, *args, **kwargs)
+        self.look_outside()
         with scope(self.catalogue.id):
             _take_turn(request)
             return super().dispatch(request, *args, **kwargs)

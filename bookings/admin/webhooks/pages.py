@@ -19,6 +19,7 @@ from django.utils.translation import gettext_lazy as _
 from bookings import outbound
 from bookings.admin.frame import OWNERS, ActionPage, Attention, FormPage, Menu, OfficeRequest, Page, Section, site
 from bookings.admin.frame.editing import EditPage
+from bookings.errors import Invalid
 from bookings.models.webhooks import Webhook, WebhookDelivery
 from bookings.tenancy import scope
 from bookings.webhooks import endpoints
@@ -79,6 +80,7 @@ class OneWebhook(EditPage):
     roles = OWNERS
     template_name = "office/webhooks/webhook.html"
     form_class = ChangeForm
+    new_address: endpoints.Address | Invalid | None = None
 
     @cached_property
     def webhook(self) -> Webhook:
@@ -97,8 +99,18 @@ class OneWebhook(EditPage):
             title=self.webhook.label, back=reverse("admin:webhooks"), webhook=self.webhook, log=log, page=page, **kwargs
         )
 
+    def look_outside(self) -> None:
+        if url := self.request.POST.get("url", "").strip():
+            try:
+                self.new_address = endpoints.checked_address(url)
+            except Invalid as refusal:
+                self.new_address = refusal
+
     def perform(self, form: ChangeForm) -> HttpResponse:
-        endpoints.change_webhook(**self.acting, webhook_id=self.webhook.pk, **form.cleaned_data)
+        if isinstance(self.new_address, Invalid):
+            raise self.new_address
+        chosen = {name: form.cleaned_data[name] for name in ("kinds", "active")}
+        endpoints.change_webhook(**self.acting, webhook_id=self.webhook.pk, address=self.new_address, **chosen)
         messages.success(self.request, _("The webhook is saved."))
         return redirect("admin:webhook", self.webhook.pk)
 

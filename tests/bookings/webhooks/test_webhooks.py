@@ -8,6 +8,7 @@ from django.db import connection
 from standardwebhooks import Webhook as Verifier
 from standardwebhooks import WebhookVerificationError
 
+from bookings import outbound
 from bookings.actions.cancel import cancel
 from bookings.models.webhooks import Webhook, WebhookDelivery
 from bookings.outbox import emit
@@ -182,6 +183,18 @@ def test_a_private_address_is_refused_when_given_and_again_when_called(hook, ser
     assert "leads to a private network" in refused.text
     assert [row.tries[0]["cause"] for row in hook.log()] == ["private"]
     assert server.requests == []
+
+
+def test_a_new_address_is_looked_up_once_and_before_the_form_s_transaction(hook, server, monkeypatch):
+    check, depths, outside = outbound.check_url, [], len(connection.atomic_blocks)
+    monkeypatch.setattr(outbound, "check_url", lambda url: (depths.append(len(connection.atomic_blocks)), check(url)))
+    form = {"kinds": list(KINDS), "active": "on"}
+
+    refused = hook.press("", url="not an address", **form)
+    hook.press("", url=f" {server.url}/other", **form)
+
+    assert list(refused.context["form"].errors) == ["url"]
+    assert (depths, "/other" in hook.page()) == ([outside] * 2, True)
 
 
 def test_old_deliveries_leave_the_log(hook, cleaners, clock):
