@@ -63,10 +63,13 @@ def clean_number(typed: str, language: str, *, highest: Decimal | float | None =
         raise ValidationError(_("Write a number, such as 20 or 20.50.")) from None
 
 
-def clean_shift(typed: str) -> Shift:
+def clean_shift(typed: str, after: Shift | None = None) -> Shift:
+    """A day's ranges come in order, so the one `after` which this was typed can tell "1-5" from the night."""
     try:
         return read_shift(typed)
     except AmbiguousHours as both:
+        if after and both.second.start < after.end <= both.first.start:
+            return both.first
         message = _("“%(text)s” could mean %(first)s or %(second)s. Write the one that you mean.")
         raise ValidationError(message % {"text": typed.strip(), "first": both.first, "second": both.second}) from None
     except ValueError:
@@ -76,7 +79,13 @@ def clean_shift(typed: str) -> Shift:
 
 def clean_shifts(typed: str) -> list[Shift]:
     """One day's hours, such as "9-12, 14-18"."""
-    return [clean_shift(part) for part in re.split(r"[,;/&+]|\s(?:and|et)\s", typed) if part.strip()]
+    shifts: list[Shift] = []
+    for part in filter(str.strip, re.split(r"[,;/&+]|\s(?:and|et)\s", typed)):
+        # A space parts ranges only where each word is a whole one, as in "9h-12h 14h-18h".
+        several = all(re.search(r"\w[-–—−]\d", word) for word in part.split())
+        for text in part.split() if several else [part]:
+            shifts.append(clean_shift(text, shifts[-1] if shifts else None))
+    return shifts
 
 
 def validate_holidays(country: str, region: str) -> None:

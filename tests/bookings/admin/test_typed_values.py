@@ -24,11 +24,13 @@ pytestmark = pytest.mark.usefixtures("clock")
 def test_hours_are_saved_as_meant_or_the_two_readings_are_named(clinic):
     office, url = office_client(clinic), f"/admin/technician/{clinic.technicians[0].id}/change/"
 
-    assert "could mean 14:00-18:00 or 02:00-06:00" in errors(submit(office, url, mon="9-12, 2-6"))["mon"]
-    submit(office, url, mon="9-5", tue="1-5pm", wed="22:00-02:00")
+    assert "could mean 14:00-18:00 or 02:00-06:00" in errors(submit(office, url, mon="2-6"))["mon"]
+    assert "could mean" in errors(submit(office, url, mon="18-22, 1-5"))["mon"]
+    submit(office, url, mon="9-5", tue="1-5pm", wed="22:00-02:00", thu="9-12, 2-6", fri="9h-12h 14h-18h")
 
     week = catalogue_of(clinic.id).technicians[0].hours
     assert [str(day[0]) for day in week[:3]] == ["09:00-17:00", "13:00-17:00", "22:00-02:00"]
+    assert [list(map(str, day)) for day in week[3:5]] == [["09:00-12:00", "14:00-18:00"]] * 2
 
 
 def test_a_file_reads_the_same_values():
