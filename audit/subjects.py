@@ -32,10 +32,21 @@ def _members() -> QuerySet[models.Membership]:
     return models.Membership.objects.filter(business_id=current_business_id()).select_related("user")
 
 
+def _customers(ids: Collection[int]) -> dict[int, str]:
+    """A record that a merge has deleted goes by the name of the one that was kept."""
+    names = named(models.Customer.objects.all)(ids)
+    if gone := [pk for pk in ids if pk not in names]:
+        merges = Entry.objects.filter(kind="customer.merged", data__duplicate_id__in=gone)
+        kept = dict(merges.values_list("data__duplicate_id", "customer_id"))
+        heirs = _customers(set(kept.values()))
+        names |= {pk: heirs[heir] for pk, heir in kept.items() if heir in heirs}
+    return names
+
+
 # By the first half of a kind.
 NAMERS: dict[str, Namer] = {
     "api_key": named(models.ApiKey.objects.all),
-    "customer": named(models.Customer.objects.all),
+    "customer": _customers,
     "faq": named(models.Faq.objects.all),
     "invitation": named(Invitation.objects.all, lambda row: row.email),
     "member": named(_members, lambda row: _name_of(row.user)),

@@ -7,10 +7,12 @@ from django.urls import reverse
 from django.utils import translation
 
 from audit.descriptions import describe
+from audit.subjects import look_up
 from bookings.actions.importing import ImportedBooking, import_bookings
 from bookings.actions.merging import merge_customers
 from bookings.actions.reschedule import reschedule
 from bookings.actors import OPERATOR, WORKER, Actor, ActorKind, Channel
+from bookings.contacts import Contact
 from bookings.models import Booking
 from bookings.orders import Move, Override
 from bookings.outbox import emit
@@ -139,6 +141,17 @@ def test_a_customers_timeline_takes_in_a_merged_record(clinic, moved, trail):
     assert "Booking changed" in owner.get(reverse("admin:customer", args=[kept])).text
     everything = owner.get(reverse(LIST), {"customer_id__in": f"{kept},{moved.contact.customer_id}"})
     assert everything.context["cl"].result_count == 4
+
+
+def test_the_entries_of_a_merged_record_take_the_name_of_the_one_that_is_kept(clinic, moved, trail):
+    second = book_at(clinic, "2027-03-05 10:00", contact=BRUNO).contact.customer_id
+    third = book_at(clinic, "2027-03-05 11:00", contact=Contact("Chloé Roux", email="chloe@example.com"))
+    for keep, duplicate in ((second, moved.contact.customer_id), (third.contact.customer_id, second)):
+        merge_customers(business_id=clinic.id, actor=OPERATOR, keep_id=keep, duplicate_id=duplicate)
+    entries = [each for each in trail(clinic) if each.booking_id]
+
+    with scope(clinic.id):
+        assert [each.subject for each in look_up(entries)] == ["Chloé Roux"] * 4
 
 
 def test_an_imported_bookings_timeline_begins_with_the_import(clinic, trail):
