@@ -30,6 +30,7 @@ from bookings.scheduling.travel import UNKNOWN_PLACE
 from bookings.tenancy import scope
 
 from .export import messages_to
+from .former_contacts import with_former_contacts
 from .holders import FREE_TEXT, HOLDERS
 from .mail_files import erase_mail
 from .marks import Marks, rewrite_rows
@@ -74,12 +75,13 @@ def erase_customer(*, business_id: int, actor: Actor, customer_id: int, cancel_u
         person = find_person(customer_id)
         _check(commitments_of(person, timezone.now()), cancel_upcoming)
         uids = set(messages_to(person).values_list("uid", flat=True))
+        marks = with_former_contacts(person)
     # Their name is a placeholder by now, which would be found in other erased people's rows.
     if person.customer.erased:
         return
     # Files first: they are slow to read, and once the rows are blank nothing tells what to look for in them.
     erase_from_imports(catalogue, person)
-    erase_mail(catalogue, uids, person.own)
+    erase_mail(catalogue, uids, marks)
     # Under the lock, so that no booking is made meanwhile.
     with locked_calendar(business_id, actor) as desk:
         person = find_person(customer_id)
@@ -87,15 +89,16 @@ def erase_customer(*, business_id: int, actor: Actor, customer_id: int, cancel_u
             return
         commitments = commitments_of(person, desk.now)
         _check(commitments, cancel_upcoming)
+        marks = with_former_contacts(person)
         _cancel(desk, commitments)
         for holder in HOLDERS.values():
             if holder.erase:
                 holder.erase(person)
-        _forget_messages(person)
+        _forget_messages(person, marks)
         _forget_places(desk.catalogue, person)
         anonymise(desk.catalogue, person.requests)
         _blank_record(desk.catalogue, person)
-        _blot_out(person.own)
+        _blot_out(marks)
         desk.emit("customer.erased", customer_id)
 
 
@@ -131,8 +134,8 @@ def _cancel(desk: Desk, commitments: Commitments) -> None:
         cancel(business_id=business_id, actor=actor, reference=visit.reference, notify=False)
 
 
-def _forget_messages(person: Person) -> None:
-    codes = Verification.objects.filter(destination__in=person.own.contacts)
+def _forget_messages(person: Person, marks: Marks) -> None:
+    codes = Verification.objects.filter(destination__in=marks.contacts)
     unsent = Q(event__data__customer_id=person.customer.pk) | Q(
         event__kind="verification.requested", subject_id__in=codes.values("pk")
     )

@@ -10,6 +10,7 @@ from bookings.errors import NotFound
 from bookings.models import Address, Booking, Customer, Series, WaitlistEntry
 from bookings.models.agreements import Agreement, Request
 from bookings.models.customers import FurtherContact, kind_of
+from bookings.models.messages import Message
 
 from .marks import Marks
 
@@ -42,6 +43,9 @@ def find_person(customer_id: int) -> Person:
     known = _marks(customer, contacts, [*bookings, *series], ())
     # The waitlist names no customer, so it is matched as a booking would be.
     reached = Q(contact_phone__in=known.phones) | Q(contact_email__in=known.emails) | Q(booking__customer=customer)
+    # A correction may have replaced the contact under which they joined.
+    written_to = Message.objects.filter(customer=customer).exclude(recipient="").values("recipient")
+    reached |= Q(contact_phone__in=written_to) | Q(contact_email__in=written_to)
     candidates = WaitlistEntry.objects.filter(reached).order_by("id")
     waits = [each for each in candidates if name_key(each.contact_name) in known.names]
     everything = Person(customer, bookings, series, waits, frozenset(), known, known)
