@@ -1,7 +1,7 @@
 """Moves a visit, or it and the following ones. What is booked is what the last page showed: the dates and who comes."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.http import HttpResponse
 from django.utils.text import capfirst
@@ -19,6 +19,8 @@ from bookings.queries.overlaps import other_visits, overlap_warning
 from bookings.queries.series_moves import MovedDate, MovePlan, Review, SeriesMove, review_following
 from bookings.records import BookingRecord
 from bookings.scheduling.catalogue import Catalogue
+from bookings.scheduling.hours import epoch
+from bookings.scheduling.wishes import Wish
 
 from .changes import Change, open_change
 from .draft import read_instant
@@ -28,6 +30,8 @@ from .picker import build_picker, turn_page
 from .series_form import clash_fields, drop_stale_exceptions, read_exceptions
 from .site import Site, business_page
 from .summary import booking_summary, crew_names, dated
+
+NEARBY = timedelta(days=3)
 
 
 @dataclass(frozen=True)
@@ -68,13 +72,20 @@ def _wanted(change: Change) -> Move:
     return Move(change.record.reference, read_technician(catalogue, service, change.draft))
 
 
+def _near(change: Change) -> Wish:
+    """A visit of a series belongs among its neighbours, however soon another time is free."""
+    record = change.record
+    wish, day = Wish(excluded_starts=frozenset({epoch(record.start)})), change.site.catalogue.local_date(record.start)
+    return wish.within(day - NEARBY, day + NEARBY) if record.series else wish
+
+
 def _pick_time(change: Change, problem: Problem | None = None) -> HttpResponse:
     catalogue, record = change.site.catalogue, change.record
     window = record.arrival_window_minutes
     if not change.draft["month"]:
         change.draft["day"] = change.draft["day"] or catalogue.local_date(record.start).isoformat()
     try:
-        picker = build_picker(catalogue, _wanted(change), change.site.actor, change.draft, window)
+        picker = build_picker(catalogue, _wanted(change), change.site.actor, change.draft, window, _near(change))
     except Problem as refusal:
         return change.site.render("refused", {"home": change.home()}, refusal)
     filters = technician_fields(catalogue, catalogue.service_by_key[record.service])
@@ -95,6 +106,7 @@ def _ask(change: Change, start: datetime, problem: Problem | None = None) -> Htt
     following = review if change.following else None
     after = _first_visit(following.chosen, record) or alone if following else alone
     choices = _choice_fields(change, following.plain) if following else []
+    dates = sorted(review.chosen.dates, key=lambda each: each.place_in_time) if review else []
     return change.render(
         "move_confirm",
         {"scope": change.scope_fields(refreshes=True) if review else [], "choices": choices},
@@ -109,7 +121,7 @@ def _ask(change: Change, start: datetime, problem: Problem | None = None) -> Htt
         overlap=_overlap(change, after, following.chosen if following else None),
         following=following is not None,
         moving=following.chosen.moving if following else 0,
-        dates=[_row(catalogue, each, window) for each in review.chosen.dates] if review else [],
+        dates=[_row(catalogue, each, window) for each in dates],
         terms={
             "sequence": str(record.sequence),
             "crew": " ".join(alone.crew),

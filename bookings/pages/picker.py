@@ -24,6 +24,7 @@ from .draft import Draft, read_day, read_instant
 from .fields import week
 
 MONTH = relativedelta(months=1)
+ANY_TIME = Wish()
 
 
 @dataclass(frozen=True)
@@ -67,10 +68,13 @@ def turn_page(draft: Draft) -> None:
             draft.update({"day": "", "month": month})
 
 
-def build_picker(catalogue: Catalogue, wanted: Order | Move, actor: Actor, draft: Draft, window_minutes: int) -> Picker:
+def build_picker(
+    catalogue: Catalogue, wanted: Order | Move, actor: Actor, draft: Draft, window_minutes: int, wish: Wish = ANY_TIME
+) -> Picker:
+    """`wish` narrows the suggested times only."""
     today, locale = catalogue.local_date(timezone.now()), wording.locale(catalogue)
     horizon = today + timedelta(days=catalogue.policy.horizon_days)
-    best = [slot.start for slot in ranked_slots(catalogue.id, wanted, Wish(), actor=actor)]
+    best = [slot.start for slot in ranked_slots(catalogue.id, wanted, wish, actor=actor)]
     asked = read_day(draft["day"]) or read_day(draft["month"]) or (catalogue.local_date(min(best)) if best else today)
     month = min(max(asked, today), horizon).replace(day=1)
 

@@ -45,13 +45,15 @@ class SeriesMove:
 class MovedDate(Occurrence):
     """One date of the moved series. `before` is its visit, if it has one, and `in_step` the new rule's start for it.
 
-    A visit that was `moved_alone` keeps that time, unless an exception gives it `in_step`.
+    A visit that was `moved_alone` keeps that time, unless an exception gives it `in_step`. A form offers that only
+    if it `can_follow`.
     """
 
     before: BookingRecord | None
     in_step: datetime
     quote: Quote
     moved_alone: bool = False
+    can_follow: bool = True
 
     @cached_property
     def after(self) -> BookingRecord | None:
@@ -65,9 +67,14 @@ class MovedDate(Occurrence):
         """What an exception could sensibly say of this date. None skips it."""
         if self.clash:
             return [self.alternative, None] if self.alternative else [None]
-        if self.before and self.moved_alone and self.before.start != self.in_step:
+        if self.before and self.moved_alone and self.can_follow and self.before.start != self.in_step:
             return [self.before.start, self.in_step]
         return []
+
+    @property
+    def place_in_time(self) -> datetime:
+        """For listing: a visit that was moved on its own may come before that of an earlier date."""
+        return self.start or self.in_step
 
     @cached_property
     def changes(self) -> bool:
@@ -129,6 +136,11 @@ class Review:
 
 def review_following(business_id: int, asked: SeriesMove, *, actor: Actor) -> Review:
     plain = preview_following(business_id, replace(asked, exceptions={}), actor=actor)
+    if apart := {each.day: each.in_step for each in plain.dates if each.in_step in each.choices and not each.clash}:
+        together = preview_following(business_id, replace(asked, exceptions=apart), actor=actor)
+        taken = {each.day for each in together.clashes if each.day in apart}
+        dates = [replace(each, can_follow=False) if each.day in taken else each for each in plain.dates]
+        plain = replace(plain, dates=dates)
     offered = {each.day: [choice for choice in each.choices if choice != each.start] for each in plain.dates}
     kept = {day: other for day, other in asked.exceptions.items() if other in offered.get(day, ())}
     asked = replace(asked, exceptions=kept)
@@ -239,7 +251,9 @@ class Mover:
         regular = regular_start(self.row, old_day), start_on(self.catalogue, old_day, self.row.wall_time)
         alone = visit.start not in regular
         if not self._can_move(visit):
-            return replace(blank, before=visit, start=visit.start, quote=visit.quote, moved_alone=alone)
+            return replace(
+                blank, before=visit, start=visit.start, quote=visit.quote, moved_alone=alone, can_follow=False
+            )
         # When the series goes a whole turn further, a visit left behind would share its week with another.
         stays = alone and abs(blank.day - old_day) < period(self.row.recurrence)
         start = visit.start if stays else blank.in_step

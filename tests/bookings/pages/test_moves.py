@@ -1,3 +1,5 @@
+import re
+
 from bookings.links import private_path
 from bookings.orders import Order
 from tests.bookings.actions.test_series import repeat
@@ -76,3 +78,39 @@ def test_dates_that_changed_since_they_were_shown_are_shown_again():
 
     assert "changed in the meantime" in tab.fill({"scope": "following"}).press("confirm").text
     assert visits(business) == ["03-02 10:00", "03-11 16:00"]
+
+
+def test_the_following_dates_are_listed_in_the_order_in_which_they_come():
+    business = workshop()
+    series = repeat(business, "2027-03-02 10:00", count=3)
+    move_alone(business, series.bookings[1], "2027-03-18 16:00")
+
+    tab = Tab(private_path(business, series)).follow("/move/").pick(business, "2027-03-03 09:00")
+
+    assert tab.text.index("Wednesday 17 March at 09:00") < tab.text.index("Thursday 18 March at 16:00")
+
+
+def test_a_visit_moved_on_its_own_is_not_offered_a_time_that_is_taken():
+    business = workshop()
+    series = repeat(business, "2027-03-02 10:00", count=4)
+    move_alone(business, series.bookings[1], "2027-03-11 16:00")
+    move_alone(business, series.bookings[2], "2027-03-18 16:00")
+    book_at(business, "2027-03-10 09:00", with_("ana"), BRUNO)
+    tab = Tab(private_path(business, series)).follow("/move/").pick(business, "2027-03-03 09:00")
+
+    tab.fill({"scope": "following"}).press("stay")
+
+    assert "Wednesday 10 March at 09:00" not in tab.text
+    assert "Wednesday 17 March at 09:00 like the others" in tab.text
+    assert "Your change is saved" in tab.press("confirm").text
+
+
+def test_the_times_suggested_for_a_visit_of_a_series_are_near_it():
+    business = workshop()
+    series = repeat(business, "2027-03-02 10:00", count=3)
+
+    tab = Tab(private_path(business, series.bookings[2])).follow("/move/")
+
+    suggested = re.findall(r"(\d+) Mar ", tab.text.partition("Suggested times")[2].partition("March 2027")[0])
+    assert len(suggested) == 3
+    assert all(13 <= int(day) <= 19 for day in suggested)
