@@ -1,6 +1,9 @@
 """Puts a scenario's earlier bookings in the calendar, and proves them as their customer would."""
 
-from django.utils import translation
+from datetime import timedelta
+
+import time_machine
+from django.utils import timezone, translation
 
 from bookings.actions.book import book
 from bookings.actions.series import book_series
@@ -34,10 +37,12 @@ def book_given(scenario: Scenario, catalogue: Catalogue) -> BookingRecord | None
 def book_earlier(given: Given, catalogue: Catalogue, language: str) -> BookingRecord:
     order = Order(given.service, given.answers, given.address, given.technician, given.notes)
     start, contact = given.start.replace(tzinfo=catalogue.zone), Contact(given.name, given.phone, given.email, language)
-    if given.weeks == 1:
-        return book(business_id=catalogue.id, actor=OPERATOR, order=order, start=start, contact=contact)
-    schedule = Schedule(start, Recurrence(count=given.weeks))
-    series = book_series(business_id=catalogue.id, actor=OPERATOR, order=order, schedule=schedule, contact=contact)
+    # Last week, so that a visit may be within the business's notice, or already over.
+    with time_machine.travel((timezone.now() - timedelta(weeks=1)).timestamp(), tick=False):
+        if given.weeks == 1:
+            return book(business_id=catalogue.id, actor=OPERATOR, order=order, start=start, contact=contact)
+        schedule = Schedule(start, Recurrence(count=given.weeks))
+        series = book_series(business_id=catalogue.id, actor=OPERATOR, order=order, schedule=schedule, contact=contact)
     return series.bookings[0]
 
 
