@@ -93,6 +93,7 @@ class Scenario:
     then: list[str] = field(default_factory=list)
     given: list[Given] = field(default_factory=list)
     proof: Literal["code", "link", "sender", "none"] = "code"
+    fixed_clock: bool = False
 
 
 def read_scenarios(path: Path) -> list[Scenario]:

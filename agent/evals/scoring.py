@@ -77,7 +77,7 @@ def _trials(scenario: Scenario, run: Run) -> list[Verdict]:
     """Empty while it awaits a recorded answer."""
     catalogue, verdicts = run.business(scenario.business), []
     for _ in range(run.trials):
-        with repeatable(catalogue) if scenario.given or run.recording else nullcontext():
+        with repeatable(catalogue) if scenario.fixed_clock or scenario.given or run.recording else nullcontext():
             if (played := run.attempt(partial(play, scenario, catalogue, run.channel))) is None:
                 return []
         verdicts.append(judge(scenario, played, catalogue))

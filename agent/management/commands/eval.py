@@ -19,11 +19,13 @@ from agent.evals.reports import Report, figure
 from agent.evals.rows import DATA, BadRows, files_in
 from agent.evals.scenarios import REFERENCE_SET
 from agent.evals.scoring import SCORERS, Run, read_file
+from agent.review.examples import copy_examples
 from agent.review.saved import saved_cases
 from bookings.actors import Channel
 from bookings.catalogue_file import BadFile, read_catalogue
 from bookings.demo import BUSINESS_FILES
 from bookings.management.businesses import business_named
+from bookings.scheduling.catalogue import Catalogue
 
 
 def _one_or_more(written: str) -> int:
@@ -108,13 +110,21 @@ def _play(files: list[Path], recording: Recording | None, options: dict[str, Any
     if not any(rows.values()):
         raise CommandError("This business has saved no reference case." if options["saved"] else "There is no file.")
     run = Run(
-        business=cache(lambda slug: scratch_copy(on_file.get(slug) or business_named(slug))),
+        business=cache(lambda slug: _copy(on_file.get(slug) or business_named(slug))),
         recording=recording,
         trials=options["trials"],
         channel=Channel(options["channel"]),
         transcripts=options["transcripts"],
     )
     return {kind: SCORERS[kind](found, run) for kind, found in rows.items()}
+
+
+def _copy(original: Catalogue) -> Catalogue:
+    """A stored business brings what its office has taught."""
+    copy = scratch_copy(original)
+    if original.id:
+        copy_examples(original.id, copy.id)
+    return copy
 
 
 def _analyst_report(total: AnalystScore) -> str:
