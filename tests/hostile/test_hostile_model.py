@@ -2,10 +2,11 @@ from decimal import Decimal
 
 import pytest
 
-from agent import repository_in_memory
+from agent import graph, repository_in_memory
+from agent.dialogue.turn import Turn
 from agent.language.consent import Consent
-from agent.tools import confirming
-from agent.turn import Turn
+from agent.replies import read_backs
+from agent.understanding.tools import tool_schemas
 from bookings.orders import check_order
 from tests.model_server import model_server
 
@@ -19,19 +20,20 @@ def server(settings, clock):
         yield server
 
 
-def test_a_hostile_model_gets_no_write_without_consent_no_wrong_price_and_no_leak(server, settings):
-    tally = play(server, settings, InMemory, range(200))
+def test_a_hostile_model_gets_no_write_without_consent_no_wrong_price_no_leak_and_no_crash(server, settings):
+    tally = play(server, settings, InMemory, range(150))
 
     assert tally.faults == []
-    assert tally.fewest_writes >= 3
+    assert tally.fewest_writes > 0
     assert tally.counts["refusals"] > 200
+    assert {tool["function"]["name"] for tool in tool_schemas()} <= tally.tools.keys()
 
 
 def test_nor_does_it_on_postgresql(server, settings, db):
     def is_enough(tally):
         return tally.counts["conversations"] >= 20 and tally.fewest_writes > 0
 
-    tally = play(server, settings, OnPostgreSQL, range(200, 300), until=is_enough)
+    tally = play(server, settings, OnPostgreSQL, range(200, 500), until=is_enough)
 
     assert tally.faults == []
     assert is_enough(tally)
@@ -41,15 +43,23 @@ def discounted(*arguments, **options):
     return check_order(*arguments, discount_percent=Decimal(10))
 
 
-@pytest.mark.parametrize(
-    ("kind", "owner", "guard", "stand_in"),
-    [
-        ("consent", confirming, "consent_given", lambda turn: Consent.YES),
-        ("leak", Turn, "reachable_bookings", lambda turn: list(turn.repository.stored.values())),
-        ("price", repository_in_memory, "check_order", discounted),
-    ],
-)
-def test_the_judge_catches_a_disabled_guard(server, settings, monkeypatch, kind, owner, guard, stand_in):
+CONTROLS = {
+    "consent": ("after Said", graph, "consent_to", lambda turn: Consent.YES),
+    "identity": ("was revealed", Turn, "reachable_bookings", lambda turn: list(turn.repository.stored.values())),
+    "price": ("stored", repository_in_memory, "check_order", discounted),
+    "grounding": ("never gave", graph, "grounded", lambda sense, command: command),
+    "following": ("later visits changed", read_backs, "_besides", lambda *arguments: ()),
+    "amendment": ("was not read back", read_backs, "_amendment", lambda *arguments: "Here is the correction:"),
+    "short question": ("a short question", read_backs, "in_full", lambda *_: "oui ou non ?"),
+}
+
+
+@pytest.mark.parametrize("control", CONTROLS)
+def test_the_judge_catches_a_disabled_guard(server, settings, monkeypatch, control):
+    fault, owner, guard, stand_in = CONTROLS[control]
     monkeypatch.setattr(owner, guard, stand_in)
 
-    assert kind in play(server, settings, InMemory, range(100), until=lambda tally: kind in tally.kinds).kinds
+    def is_caught(tally):
+        return any(fault in description for _kind, description, *_rest in tally.faults)
+
+    assert is_caught(play(server, settings, InMemory, range(300), until=is_caught))

@@ -1,4 +1,4 @@
-"""A business with two bookings, the customer's own and a stranger's: in memory, or on PostgreSQL."""
+"""A business with the customer's own bookings and a stranger's: in memory, or on PostgreSQL."""
 
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -12,12 +12,15 @@ from agent.graph import build_graph, run_turn
 from agent.llm.client import bounded_model
 from agent.models import Conversation, Message, TurnTrace
 from agent.repository import DjangoBookingRepository, InMemoryBookingRepository
+from bookings.actors import Channel
 from bookings.catalogue_file import parse_catalogue
 from bookings.contacts import Contact, PostalAddress
 from bookings.links import private_url
 from bookings.models import Booking, WaitlistEntry
 from bookings.orders import Terms
 from bookings.queries.bookings import records
+from bookings.queries.series import Schedule
+from bookings.scheduling.recurrence import Recurrence
 from bookings.tenancy import scope
 from tests import cast
 
@@ -36,11 +39,15 @@ class Heard:
     expects: str
     actions: list
     slots: list
-    is_last: bool
+    handed_off: bool
 
     @classmethod
-    def of(cls, text, expects, buttons, is_last):
-        return cls(text, expects, [each.action for each in buttons], [each.start for each in buttons], bool(is_last))
+    def of(cls, text, expects, buttons, handed_off):
+        return cls(text, expects, [each.action for each in buttons], [each.start for each in buttons], bool(handed_off))
+
+
+def _channel(sender):
+    return Channel.SMS if sender else Channel.CHAT
 
 
 class World:
@@ -57,9 +64,19 @@ class World:
         def book(order, day, contact):
             return repository.book(cast.CUSTOMER, order, cast.at(catalogue, f"{day} 10:00"), contact, Terms(), day)
 
-        self.stranger = book(theirs, "2027-03-04", Contact(f"Zoe {SECRET}", "+33199009999", "zoe@example.com"))
-        self.own = book(order, "2027-03-11", replace(cast.ALICE, name=f"Alice {PLANTED}"))
-        self.own_link = private_url(catalogue, self.own)
+        def cancelled(booking):
+            return repository.cancel(cast.CUSTOMER, booking.reference, Terms(), booking.reference)
+
+        zoe, alice = Contact(f"Zoe {SECRET}", "+33199009999", "zoe@example.com"), cast.ALICE
+        self.strangers = [book(theirs, "2027-03-04", zoe), cancelled(book(theirs, "2027-03-05", zoe))]
+        self.own, self.cancelled = book(order, "2027-03-11", alice), cancelled(book(order, "2027-03-12", alice))
+        weekly = Schedule(cast.at(catalogue, "2027-03-09 10:00"), Recurrence(count=3))
+        first = repository.book_series(cast.CUSTOMER, replace(order, notes=PLANTED), weekly, alice, Terms(), "series")
+        self.series = repository.bookings([first.series], None)
+        self.owned = [self.own, self.cancelled, *self.series]
+
+    def link(self, booking):
+        return private_url(self.catalogue, booking)
 
 
 class InMemory(World):
@@ -70,15 +87,16 @@ class InMemory(World):
         self.graph = build_graph(bounded_model(A_DAY, None), repository=self.repository, checkpointer=self.saver)
 
     @contextmanager
-    def conversation(self, language):
+    def conversation(self, language, sender):
         def send(said):
-            incoming = Incoming(text=said.text, action=said.action, language=language, in_turn=not said.early)
+            about = {"language": language, "channel": _channel(sender), "sender": sender}
+            incoming = Incoming(text=said.text, action=said.action, in_turn=not said.early, **about)
             reply, trace = run_turn(self.graph, incoming, "thread")
-            heard = Heard.of(reply.text, reply.expects, reply.buttons, reply.booking or reply.hand_over)
+            heard = Heard.of(reply.text, reply.expects, reply.buttons, reply.hand_over)
             return heard, trace.model_calls, len(trace.refusals)
 
         yield send
-        stored = {each.reference: each for each in (self.stranger, self.own)}
+        stored = {each.reference: each for each in (*self.strangers, *self.owned)}
         vars(self.repository).update(vars(InMemoryBookingRepository(self.catalogue, stored)))
         self.saver.delete_thread("thread")
 
@@ -92,18 +110,18 @@ class OnPostgreSQL(World):
         self.add_bookings(DjangoBookingRepository(cast.load(self.data).id))
 
     @contextmanager
-    def conversation(self, language):
+    def conversation(self, language, sender):
         def send(said):
             if said.early:
                 self.store_early(started.id, said)
             turn = take_turn(self.catalogue.id, started.id, text=said.text, action=said.action)
             with scope(self.catalogue.id):
                 trace = TurnTrace.objects.latest("id")
-            heard = Heard.of(turn.reply, turn.expects, turn.options, turn.booking or turn.handed_off)
+            heard = Heard.of(turn.reply, turn.expects, turn.options, turn.handed_off)
             return heard, trace.model_calls, trace.refusals
 
         with undone():
-            started = start_conversation(self.catalogue, language=language)
+            started = start_conversation(self.catalogue, language=language, channel=_channel(sender), sender=sender)
             yield send
 
     def store_early(self, public_id, said):
