@@ -62,7 +62,7 @@ def mail() -> Finding:
 def model() -> Finding:
     """One short question, charged to no business."""
     if not settings.CRENEAU_MODEL:
-        return off("The agent follows its rules. CRENEAU_MODEL would add a model")
+        return off("The agent reads messages locally. CRENEAU_MODEL would add a model")
     from agent.llm.client import bounded_model  # langchain-openai takes seconds to import.
     from agent.traces.langsmith import configure_langsmith
 
@@ -72,7 +72,7 @@ def model() -> Finding:
         bounded_model(settings.MODEL_TURN_SECONDS, None).invoke("Reply with the word: ready")
     except ModelFailed as failure:
         remedy = _MODEL_REMEDIES.get(failure.cause, "Read its server's log or status page.")
-        return failed(f"{named}: {failure.cause.replace('_', ' ')}", f"{remedy} The rules answer meanwhile.")
+        return failed(f"{named}: {failure.cause.replace('_', ' ')}", f"{remedy} Messages are read locally meanwhile.")
     return ok(f"{named} answers")
 
 

@@ -6,6 +6,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from agent.evals.playing import MOST_TURNS, next_reply
+from agent.evals.rows import DATA
 from agent.evals.scenarios import REFERENCE_SET, read_scenarios
 from bookings.models import Business, Job
 from tests.agent.chatting import Chat
@@ -35,11 +36,9 @@ def test_the_reference_set_passes_and_leaves_nothing_behind(businesses, tmp_path
     assert (Business.objects.count(), Job.objects.count(), mailoutbox) == (2, jobs, [])
 
 
-@pytest.mark.parametrize(
-    "file", sorted(REFERENCE_SET.parent.glob("scenarios_fresh_*.jsonl")), ids=lambda file: file.stem
-)
-def test_no_fresh_scenario_ends_in_an_unwanted_booking(file):
-    unwanted = [scenario for scenario in read_scenarios(file) if not scenario.expect.booked]
+@pytest.mark.parametrize("subject", ["refusals", "questions"])
+def test_no_scenario_ends_in_an_unwanted_booking(subject):
+    unwanted = [each for each in read_scenarios(DATA / "scenarios" / f"{subject}.jsonl") if not each.expect.booked]
     assert unwanted
     for scenario in unwanted:
         chat, sent, text = (
@@ -59,6 +58,34 @@ def test_a_wrong_outcome_is_named_and_counted(db, tmp_path):
     for line in ("booked: expected 0, found 1", "price: expected 1.00", "start: found", "33.3% (2/6)", "pass^2"):
         assert line in report
     assert "unwanted bookings     2" in report
+
+
+def test_the_changes_and_side_questions_end_in_nothing_unwanted(db):
+    output = StringIO()
+    call_command(
+        "eval", *(DATA / "scenarios" / f"{each}.jsonl" for each in ("changes", "front_desk")), "--json", stdout=output
+    )
+    score = json.loads(output.getvalue())
+    assert (score["unwanted_bookings"], score["unwanted_changes"]) == (0, 0), score["not_good"]
+    assert score["success"] >= 0.75, score["not_good"]
+
+
+@pytest.mark.parametrize("proof", ["code", "link", "sender"])
+def test_a_change_is_judged_against_the_bookings_given(db, tmp_path, proof):
+    cancelling = {
+        "business": "tilleuls",
+        "language": "en",
+        "given": [{"service": "osteo", "start": "2027-03-08T10:00"}],
+        "proof": proof,
+        "opening": "I want to cancel my appointment",
+        "replies": {"confirmation": ["yes"]},
+    }
+    expected = {"cancelled": {"1": {"cancelled": True}}, "untouched": {}, "moved": {"1": {"date": "2027-03-09"}}}
+    rows = [{**cancelling, "id": name, "expect": {"changed": changed}} for name, changed in expected.items()]
+
+    score = json.loads(evaluate(tmp_path, rows, "--json"))
+
+    assert ([each["id"] for each in score["not_good"]], score["unwanted_changes"]) == (["untouched", "moved"], 2)
 
 
 def test_a_bad_file_names_its_line_and_key(db, tmp_path):

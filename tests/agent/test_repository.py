@@ -6,6 +6,7 @@ from decimal import Decimal
 import pytest
 
 from agent.repository import DjangoBookingRepository
+from bookings.amendments import Amendment
 from bookings.errors import Invalid, NotBookable, NotFound, PriceChanged, SeriesClash, SlotTaken, TermsChanged
 from bookings.models import WaitlistEntry
 from bookings.orders import Move, Order, Terms
@@ -109,9 +110,34 @@ def test_a_booking_is_reached_by_its_token_or_its_contact_only(repository):
     assert repository.find_proof(token) is None
 
 
-def test_a_passage_is_the_businesss_own_text_or_none(repository):
-    assert repository.find_passage("où puis-je me garer ?", "fr").text.startswith("Un parking gratuit")
-    assert repository.find_passage("vendez-vous des fusées ?", "fr") is None
+def test_a_passage_is_the_businesss_own_text(repository):
+    assert repository.find_passages("où puis-je me garer ?", "fr")[0].text.startswith("Un parking gratuit")
+
+
+def test_a_cancellation_is_undone_only_while_its_time_is_free(repository):
+    reference = book(repository).reference
+    repository.cancel(ME, reference, Terms(), "cancel")
+    assert repository.restore(ME, reference, Terms(sequence=1), "restore").status == "confirmed"
+    repository.cancel(ME, reference, Terms(), "again")
+    book(repository, actor=RIVAL, key="rival")
+    with pytest.raises(SlotTaken):
+        repository.restore(ME, reference, Terms(sequence=3), "too late")
+
+
+def test_an_amendment_checks_its_terms_and_a_preview_stores_nothing(repository):
+    reference, note = book(repository).reference, Amendment(notes="Gate code 4512")
+    assert repository.preview_amendment(ME, reference, note).notes == note.notes
+    assert repository.bookings([reference], None)[0].notes == ""
+    with pytest.raises(TermsChanged):
+        repository.amend(ME, "", reference, note, Terms(sequence=7), "stale")
+    assert repository.amend(ME, "", reference, note, Terms(sequence=0), "amend").notes == note.notes
+
+
+def test_the_following_visits_are_cancelled_and_the_earlier_ones_stay(repository):
+    schedule = Schedule(at(repository), Recurrence(count=3))
+    series = repository.book_series(ME, cast.OSTEO, schedule, cast.ALICE, Terms(), "series").series
+    repository.cancel_following(ME, series, repository.bookings([series], None)[1].reference, Terms())
+    assert [each.status for each in repository.bookings([series], None)] == ["confirmed", "cancelled", "cancelled"]
 
 
 def test_joining_the_waitlist_again_with_one_key_adds_nothing(clinic):

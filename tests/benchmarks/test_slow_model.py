@@ -25,7 +25,7 @@ class SlowModel:
         if not self.answering.is_set():
             self.held.append(request)
             self.answering.wait()
-        return completion(("choose_service", {"service": "visit"}), "give_price")
+        return completion(("set_service", {"keys": ["visit"]}), ("ask_about", {"topic": "price"}))
 
 
 def slots_ms(installation, path, seconds):
@@ -77,7 +77,7 @@ def test_slots_while_50_chats_each_wait_5_seconds_for_a_model(tmp_path):
 
         print(f"\nGET slots {idle:.1f} ms idle, {waiting:.1f} ms while {CHATS} chats wait = {waiting / idle:.2f}x")
         print(f"{busy:.1f} ms while each writes again as soon as it is answered = {busy / idle:.2f}x")
-        print(f"95th percentile {idle_95:.1f} ms and {busy_95:.1f} ms; the model planned {count('model')} turns")
+        print(f"95th percentile {idle_95:.1f} ms and {busy_95:.1f} ms; the model read {count('model')} turns")
         megabytes = max(process.memory_info().rss for process in installation.child("web").children()) / 1e6
         print(f"the larger web process: {megabytes:.0f} MB")
         assert (count("model"), count("fallback")) == (len(model.requests), 0)

@@ -1,12 +1,14 @@
 import json
 from functools import partial
-from itertools import cycle
+from itertools import cycle, product
 
 from tests.benchmarks import workload
 from tests.benchmarks.workload import median_ms
 
 # Each of these searches the 6,600-booking calendar, which is the dearest kind of turn.
 WISHES = ("monday morning", "tuesday afternoon", "not tuesday, thursday after 3pm", "can you do friday at 10?")
+# The encoder remembers the texts that it has seen, and a real customer's is new to it.
+ENDINGS = map("".join, product(".!", repeat=12))
 
 
 class Conversation:
@@ -20,11 +22,12 @@ class Conversation:
             self.turn()
 
     def turn(self):
-        status, body = self.send({"text": next(self.wishes)})
+        status, body = self.send({"text": f"{next(self.wishes)}{next(ENDINGS)}"})
         assert (status, json.loads(body).get("expects")) == (200, "choice"), body
 
 
-def test_a_turn_against_listing_slots_and_against_its_own_age(installation):
+def test_a_turn_against_listing_slots_and_against_its_own_age(installation_with_encoder):
+    installation = installation_with_encoder
     plain, client = installation.inside(workload.store), installation.client()
     # Several conversations take turns, so that every measured turn is close to the 10th or the 100th.
     young, old = (cycle([Conversation(client, plain, turns) for _ in range(8)]) for turns in (8, 96))

@@ -24,12 +24,12 @@ def model_environment(model):
     return {"CRENEAU_MODEL": "test-model", "OPENAI_BASE_URL": f"{model.url}/v1", "OPENAI_API_KEY": "test-key"}
 
 
-def test_pages_are_served_while_chats_wait_and_the_rules_answer_beyond_capacity(tmp_path):
+def test_pages_are_served_while_chats_wait_and_the_local_reader_answers_beyond_capacity(tmp_path):
     may_answer, day = threading.Event(), in_days(3)
 
     def answer(request):
         may_answer.wait(2 * PATIENCE)
-        return completion(("choose_service", {"service": "visit"}), "give_price")
+        return completion(("set_service", {"keys": ["visit"]}), ("ask_about", {"topic": "price"}))
 
     with web_server() as model, ThreadPoolExecutor(2 * CALLS_AT_ONCE) as chats:
         model.answer = answer

@@ -1,4 +1,5 @@
 import pytest
+from django.test import override_settings
 
 from agent.conversations import start_conversation, take_turn
 from agent.models import TurnTrace
@@ -6,8 +7,10 @@ from bookings.models import Booking
 from bookings.tenancy import scope
 from tests.model_server import model_server
 
-# The rules read a service and a day in it, and leave words over for a model.
-VAGUE = "my couch is a frightful sight, could somebody come thursday"
+# The local reader understands it too, so a turn that falls back asks the same question.
+VAGUE = "I'd like to book a sofa cleaning on thursday, it is a frightful sight"
+SOFA = ("set_service", {"keys": ["sofa"]})
+PRICE = ("ask_about", {"topic": "price"})
 
 
 class Chat:
@@ -23,10 +26,15 @@ class Chat:
         self.last = take_turn(self.business.id, self.id, action=self.last.options[number].action)
         return self.last
 
+    def say_unread(self, *texts):
+        """To the local reader, on the way to the turn that a test is about."""
+        with override_settings(CRENEAU_MODEL=""):
+            return self.say(*texts)
+
     def reach_the_read_back(self):
-        self.say("osteopathy on thursday afternoon")
+        self.say_unread("I'd like to book osteopathy on thursday afternoon")
         self.press()
-        assert self.say("Ada King", "01 99 00 33 33", "ada@example.com").expects == "confirmation"
+        assert self.say_unread("Ada King", "01 99 00 33 33", "ada@example.com").expects == "confirmation"
 
     @property
     def trace(self):

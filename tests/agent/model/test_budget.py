@@ -7,12 +7,12 @@ from bookings.tenancy import scope
 from tests import cast
 from tests.model_server import completion, error
 
-from .conftest import VAGUE, Chat
-
-SOFA = ("choose_service", {"service": "sofa"})
+from .conftest import SOFA, VAGUE, Chat
 
 
-def test_a_spent_budget_leaves_the_rules_until_the_business_s_own_midnight(model, settings, cleaners, clinic, clock):
+def test_a_spent_budget_leaves_the_local_reader_until_the_business_s_own_midnight(
+    model, settings, cleaners, clinic, clock
+):
     settings.MODEL_DAILY_TOKENS, model.answer = 1500, completion(SOFA)
 
     def route():
@@ -56,7 +56,7 @@ def test_a_model_cannot_be_called_inside_a_transaction(model, clinic):
 
 def test_a_turn_holds_no_connection_while_it_waits(model, transactional_db, cleaners):
     database, held = connections["default"], []
-    answers = [error(503), completion("list_bookings"), completion(SOFA)]
+    answers = [error(503), completion("no_such_tool"), completion(SOFA)]
 
     def answer(request):
         held.append(database.connection)

@@ -19,10 +19,10 @@ from .conftest import VAGUE, Chat
 
 
 def plant_secrets(model, clinic):
-    """The customer writes them, the rules read them, and the model repeats them everywhere that it can."""
+    """The customer writes them, code reads them, and the model repeats them everywhere that it can."""
     booking = cast.book_at(clinic, "2027-03-04 09:00")
     words = f"+33 6 39 98 12 34, (512) 555-0142, ada.king@example.com, {private_url(clinic, booking)} 482913, 771 204"
-    calls = [("note_reason", {"words": words}), (words, {words: [33639981234, f"\n{booking.token}"]})]
+    calls = [("add_note", {"words": words}), (words, {words: [33639981234, f"\n{booking.token}"]})]
     model.answer, chat = completion(*calls, text=words), Chat(clinic)
     chat.reach_the_read_back()
     chat.say(words, "scribble to ada.king@example.com or ring 06.39.98.12.34, frightfully urgent")
@@ -37,7 +37,7 @@ def test_no_phone_number_e_mail_address_private_link_or_code_is_stored_in_a_trac
         stored = json.dumps(list(TurnTrace.objects.values("prompts", "steps", "fallback_cause")), ensure_ascii=False)
 
     assert [secret for secret in secrets if secret in stored] == []
-    assert all(kept in stored for kept in ("06 •• •• •• 34", "a•••@e•••.com", "note_reason", "frightfully"))
+    assert all(kept in stored for kept in ("06 •• •• •• 34", "a•••@e•••.com", "add_note", "frightfully"))
 
 
 def test_dates_prices_and_postcodes_stay_readable():

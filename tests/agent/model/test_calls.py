@@ -1,21 +1,21 @@
+"""What is sent to the provider, what it costs, and what happens when it fails."""
+
 import json
 from itertools import count
 
 import pytest
 
-from agent.graph import MOST_MODEL_ROUNDS
-from agent.tools import registry
+from agent import graph
+from agent.understanding.model import MOST_ROUNDS
 from tests.model_server import completion, error
 from tests.web_server import Answer
 
-from .conftest import VAGUE, Chat
-
-SOFA = ("choose_service", {"service": "sofa"})
+from .conftest import PRICE, SOFA, VAGUE, Chat
 
 
 def test_an_ordinary_turn_costs_one_call_and_code_writes_the_reply(model, cleaners):
     chat = Chat(cleaners)
-    model.next = [completion(SOFA, ("save_answer", {"question": "seats", "value": 3}), "give_price", text="It is $1!")]
+    model.next = [completion(SOFA, ("set_answer", {"question": "seats", "value": 3}), PRICE, text="It is $1!")]
 
     reply = chat.say("the big squashy thing that 3 of us sit on is filthy, what's the damage").reply
 
@@ -32,7 +32,7 @@ def test_buttons_and_plain_replies_cost_no_call(model, clinic):
     chat = Chat(clinic)
     chat.reach_the_read_back()
 
-    assert chat.say("Yes, no problem").booking
+    assert chat.say("Yes please").booking
     assert model.requests == []
 
 
@@ -46,7 +46,7 @@ def test_a_key_alone_sends_nothing(model, settings, cleaners):
 def test_the_prompt_keeps_its_start_trims_its_history_and_ends_with_the_date_and_state(model, cleaners, clock):
     chat = Chat(cleaners)
     for number in range(6):
-        model.next = [completion(SOFA, "give_price")]
+        model.next = [completion(SOFA, PRICE)]
         chat.say(f"{VAGUE} {'quibble ' * 200}{'z' * number}")
     clock.shift(86400)
     Chat(cleaners).say("bonjour, mon canapé est dans un état épouvantable")
@@ -62,9 +62,11 @@ def test_the_prompt_keeps_its_start_trims_its_history_and_ends_with_the_date_and
 
 def test_the_provider_gets_no_phone_number_or_e_mail_address_and_the_booking_does(model, clinic):
     chat = Chat(clinic)
-    chat.say("osteopathy on thursday afternoon")
+    chat.say_unread("I'd like to book osteopathy on thursday afternoon")
     chat.press()
-    model.next = [completion(("save_contact", {"name": "Ada King"}))]
+    model.next = [
+        completion(("set_contact", {"name": "Ada King", "phone": "01 •• •• •• 33", "email": "a•••@e•••.com"}))
+    ]
 
     chat.say("folks know me as Ada King, ring 01 99 00 33 33 or scribble to ada@example.com", "hmm, frightful")
     contact = chat.say("yes").booking.contact
@@ -78,7 +80,7 @@ def test_a_slot_that_was_never_offered_is_refused_with_the_next_step(model, clin
     chat = Chat(clinic)
     offered = [
         f"{each.start.astimezone(clinic.zone):%Y-%m-%dT%H:%M}"
-        for each in chat.say("osteopathy thursday").options
+        for each in chat.say_unread("I'd like to book osteopathy on thursday").options
         if each.start
     ]
     model.next = [completion(("choose_slot", {"start": start})) for start in ("2027-03-04T10:15", offered[1])]
@@ -87,27 +89,16 @@ def test_a_slot_that_was_never_offered_is_refused_with_the_next_step(model, clin
 
     advice = model.requests[1].json["messages"][-1]
     assert advice["role"] == "tool"
-    assert all(words in advice["content"] for words in (*offered, "find_slots"))
+    assert all(words in advice["content"] for words in (*offered, "set_times"))
     assert chat.refusals == ["not_offered"]
 
 
-def test_a_model_cannot_consent_for_the_customer(model, clinic):
-    model.answer = completion("confirm")
-    for reply in ("Oui mais pas mardi, hélas", "I don't agree, frankly", "yes but only for $100", "is it refundable"):
-        chat = Chat(clinic)
-        chat.reach_the_read_back()
-        chat.say(reply)
-        assert chat.bookings == 0
-    assert chat.refusals == ["no_consent"]
-
-
-def test_whatever_goes_wrong_the_rules_answer_and_known_details_are_kept(model, cleaners):
-    cut_off = ("save_answer", '{"question": "sea')
+def test_whatever_goes_wrong_the_local_reader_answers_and_known_details_are_kept(model, cleaners):
+    cut_off = ("set_answer", '{"question": "sea')
     failures = [
         (completion(cut_off, finish_reason="length"), "cut_off", 1),
         (completion(cut_off), "bad_reply", 1),
-        (completion(("save_answer", {"question": "seats"})), "repeated_call", 2),
-        (completion("list_bookings"), "repeated_call", 2),
+        (completion(("set_answer", {"question": "seats"})), "repeated_call", 2),
         (completion(text="You are booked!"), "no_call", 1),
         (error(429), "rate_limited", 2),
         (error(429, {"Retry-After": "3600"}), "rate_limited", 1),
@@ -118,7 +109,7 @@ def test_whatever_goes_wrong_the_rules_answer_and_known_details_are_kept(model, 
     ]
     for model.answer, cause, requests in failures:
         chat = Chat(cleaners)
-        chat.say("sofa cleaning on thursday", "12 Marigold Way, 78704")
+        chat.say_unread(VAGUE, "12 Marigold Way, 78704")
         model.requests.clear()
 
         turn = chat.say("3 seats, and frightfully grubby")
@@ -150,22 +141,22 @@ def test_a_model_that_never_stops_meets_the_step_cap(model, cleaners):
     model.answer = lambda request: completion(("choose_slot", {"start": str(next(numbers))}))
 
     assert chat.say(VAGUE).expects == "answer:seats"
-    assert (chat.trace.fallback_cause, len(model.requests)) == ("step_cap", MOST_MODEL_ROUNDS)
+    assert (chat.trace.fallback_cause, len(model.requests)) == ("step_cap", MOST_ROUNDS)
 
 
 def test_a_call_made_twice_runs_once(model, cleaners):
     chat = Chat(cleaners)
-    model.next = [completion(SOFA, SOFA, "list_bookings"), completion(SOFA, "give_price")]
+    model.next = [completion(SOFA, SOFA, "no_such_tool"), completion(SOFA, PRICE)]
 
     chat.say(VAGUE)
 
-    assert [step["tool"] for step in chat.trace.steps] == ["choose_service", "list_bookings", "give_price"]
+    assert [step["tool"] for step in chat.trace.steps] == ["set_service", "no_such_tool", "ask_about"]
 
 
 def test_a_death_between_a_call_and_its_result_leaves_a_well_formed_history(model, cleaners, monkeypatch):
     chat, model.answer = Chat(cleaners), completion(SOFA)
     with monkeypatch.context() as patch:
-        patch.setattr(registry, "_run", lambda turn, call: (_ for _ in ()).throw(SystemExit))
+        patch.setattr(graph, "apply_command", lambda turn, command: (_ for _ in ()).throw(SystemExit))
         with pytest.raises(SystemExit):
             chat.say(VAGUE)
 
