@@ -106,16 +106,16 @@ class ReviewConversation(FormPage):
         about, data = {**self.acting, "conversation_id": self.kwargs["pk"]}, form.cleaned_data
         if self.step == "meaning":
             meaning, about_id = data["meant"].split(":")
-            meant = {"meaning": TaughtExample.Meaning(meaning), "about_id": int(about_id) if about_id else None}
-            remedies.teach(**about, example=data["example"], **meant)
+            meant, about_id = TaughtExample.Meaning(meaning), int(about_id) if about_id else None
+            remedies.teach(**about, example=data["example"], meaning=meant, about_id=about_id)
             done = gettext("The assistant has learnt this example.")
         elif self.step == "answer":
             remedies.add_answer(**about, **data)
             done = gettext("The answer is added to your frequent questions.")
         elif self.step == "synonym":
             kind, target_id = data["target"].split(":")
-            target = {"model": TARGETS[kind], "target_id": int(target_id)}
-            remedies.add_synonym(**about, **target, words=data["words"], example=data["example"])
+            words, example = data["words"], data["example"]
+            remedies.add_synonym(**about, words=words, model=TARGETS[kind], target_id=int(target_id), example=example)
             done = gettext("The synonym is added.")
         else:
             remedies.keep_as_case(**about, lines=form.lines, expect=form.expect)
