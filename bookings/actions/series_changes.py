@@ -47,11 +47,13 @@ def cancel_following(
         if reference:
             pivot, from_day = pivot_among(visits, reference)
             following = [each for each in following if each.occurrence and each.occurrence >= from_day]
+            # One that was brought forward and has already taken place does not follow, whatever date it stands for.
+            following = [each for each in following if each.start >= pivot.start or _is_to_come(desk, each)]
             if pivot in following:
                 pivot.check_cancellable(actor, desk.now)
                 terms.check_booking(sequence=pivot.sequence, late=pivot.cancels_late(desk.catalogue, actor, desk.now))
         else:
-            following = [each for each in following if each.start > desk.now and not each.started_at]
+            following = [each for each in following if _is_to_come(desk, each)]
             if following:
                 terms.check_booking(sequence=row.sequence)
         for record in following:
@@ -60,6 +62,10 @@ def cancel_following(
             terms.check_business(desk.catalogue)
         end_series(desk, row, following, from_day=from_day, notify=notify)
         return series_record(desk.catalogue, row)
+
+
+def _is_to_come(desk: Desk, visit: BookingRecord) -> bool:
+    return visit.start > desk.now and not visit.started_at
 
 
 def end_series(
