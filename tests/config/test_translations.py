@@ -2,6 +2,8 @@ import gettext
 import os
 
 import pytest
+from django.apps import apps
+from django.utils import translation
 
 from config import catalogues, translations
 
@@ -63,3 +65,12 @@ def test_a_template_with_plurals_is_read_as_xgettext_writes_it(po, tmp_path):
     known = po('msgid "day"\nmsgid_plural "days"\nmsgstr[0] "jour"\nmsgstr[1] "jours"')
     translations.write(tmp_path / "django.po", source, known=[known])
     assert translations.read(tmp_path / "django.po")["", "day"].string == ("jour", "jours")
+
+
+def test_no_two_choices_of_a_column_share_a_french_name():
+    columns = [field for model in apps.get_models() for field in model._meta.fields if field.choices]
+    with translation.override("fr"):
+        names = {str(column): [str(name) for _value, name in column.flatchoices] for column in columns}
+
+    assert "Gestionnaire" in names["bookings.Membership.role"]
+    assert [column for column, own in names.items() if len(set(own)) < len(own)] == []
