@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -23,6 +23,8 @@ from .desk import Desk, locked_calendar
 from .exemptions import exempt_visits
 from .receipts import Attempt
 from .reschedule import place_again, save_move
+
+REPEAT_WITHIN = timedelta(minutes=1)
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ def swap(
     """Each of two bookings takes the other's start and technician.
 
     A second swap would undo the first. With the same key it changes nothing, and with the same sequences it is refused.
+    With neither, the same request within a minute is taken for a repeat, and changes nothing.
     """
     actor.require_staff()
     with locked_calendar(business_id, actor) as desk:
@@ -65,6 +68,10 @@ def swap(
         if attempt.receipt:
             return [_as_left(record, attempt.receipt.outcome[record.reference]) for record in (a, b)]
         attempt.refuse_reuse()
+        if not idempotency_key and first_sequence is None and second_sequence is None:
+            earlier = _swap_that_left(desk, a, b).receipt
+            if earlier and earlier.created_at > desk.now - REPEAT_WITHIN:
+                return [a, b]
         changes = [
             Change(first, b.start, b.crew, b.room, first_sequence),
             Change(second, a.start, a.crew, a.room, second_sequence),
@@ -72,7 +79,13 @@ def swap(
         swapped = _apply(desk, changes, notify)
         left = {each.reference: [each.start.isoformat(), each.crew, each.room, each.sequence] for each in swapped}
         attempt.keep("swap", first, dict(left))
+        if swapped != [a, b]:
+            _swap_that_left(desk, *swapped).keep("swap", first)
         return swapped
+
+
+def _swap_that_left(desk: Desk, first: BookingRecord, second: BookingRecord) -> Attempt:
+    return Attempt(desk, f"swapped {first.reference} {first.sequence} {second.reference} {second.sequence}", "swap")
 
 
 def _as_left(record: BookingRecord, outcome: list[Any]) -> BookingRecord:
