@@ -74,7 +74,9 @@ class MoveBooking(AboutBooking, LivePage):
     def region_context(self, form: MoveForm, regions: Collection[str]) -> dict[str, Any]:
         context = slots_context(form, self._move(form), self.request.actor, regions)
         if review := self.review:
-            pairs = zip(review.plain.dates, review.chosen.dates, strict=True)
+            pairs = sorted(
+                zip(review.plain.dates, review.chosen.dates, strict=True), key=lambda pair: pair[1].place_in_time
+            )
             context |= {
                 "review": review,
                 "dates": [(plain, each, in_brief(plain.clash or "")) for plain, each in pairs],
