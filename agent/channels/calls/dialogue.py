@@ -178,7 +178,10 @@ def _after_turn(catalogue: Catalogue, call: Call, message_id: int) -> Speech:
         return _to_the_office(catalogue, call, spoken(catalogue, warning(catalogue, danger)) if danger else "")
     asked = Message.objects.filter(pk=message.follows_id or 0).values_list("expects", flat=True).first()
     failed_to_give_one = asked == reply.expects == "phone" and any(map(str.isdigit, message.text))
-    speech = lines.reply(catalogue, reply, digit_by_digit=failed_to_give_one)
+    # The recording stops whatever the reader made of the rest of the message, and the caller must hear so.
+    stopped = _("Understood. No recording of this call will be kept.")
+    lead = stopped if call.recording == Call.Recording.STOPPING and stopped not in reply.text else ""
+    speech = lines.reply(catalogue, reply, digit_by_digit=failed_to_give_one, lead=lead)
     # Only now has the caller had a chance to refuse.
     if call.recording == Call.Recording.ANNOUNCED:
         call.recording = Call.Recording.RUNNING
