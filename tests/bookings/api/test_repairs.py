@@ -92,6 +92,21 @@ def test_two_visits_swap(staff):
     assert invalid_fields(staff.post("swaps", dict.fromkeys(("first", "second"), first["reference"]))) == ["second"]
 
 
+def test_a_bare_swap_sent_twice_acts_once_and_can_still_be_undone(staff, clock):
+    first = staff.booked("2027-03-04 10:00", technician="ana")
+    second = staff.booked("2027-03-04 14:00", technician="ben", customer=BRUNO)
+
+    def swap(*bookings):
+        body = dict(zip(("first", "second"), (each["reference"] for each in bookings), strict=True))
+        ok(staff.post("swaps", body))
+        return ok(staff.get(f"bookings/{first['reference']}"))["start"]
+
+    assert [swap(first, second), swap(first, second)] == [second["start"]] * 2
+    assert swap(second, first) == first["start"]
+    clock.shift(61)
+    assert swap(second, first) == second["start"]
+
+
 def test_a_swap_sent_again_with_its_key_or_its_sequences_does_not_swap_back(staff):
     first = staff.booked("2027-03-04 10:00", technician="ana")
     second = staff.booked("2027-03-04 14:00", technician="ben", customer=BRUNO)
