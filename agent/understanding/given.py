@@ -25,6 +25,7 @@ _ONE_OF_TWO = 0.55
 _MAY_BE_A_NOTE = 0.1
 _NAME_STANDS = 0.3
 _PLAINLY_THAT_ONE = 0.7
+_ONE_OF_THOSE_NAMED = 0.75
 _FEWEST_WORDS_OF_A_REASON = 2
 
 
@@ -89,7 +90,7 @@ def _services_described(sense: Sense, values: Values) -> tuple[str, ...]:
         return named.keys
     if named.sure and sense.services.get(named.keys[0], 0) >= min(ranked[0][1] / 2, _NAME_STANDS):
         return named.keys
-    if ranked and ranked[0][1] >= SERVICE_MEANT:
+    if ranked and ranked[0][1] >= (_ONE_OF_THOSE_NAMED if len(named.keys) > 1 else SERVICE_MEANT):
         return (ranked[0][0],)
     if len(named.keys) > 1:
         return named.keys

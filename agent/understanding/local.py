@@ -66,7 +66,7 @@ _SMALL_TALK: dict[Kind, commands.SmallTalk] = {
 def read_locally(sense: Sense) -> list[Command]:
     turn = sense.turn
     if (consent := consent_to(turn)) is Consent.YES:
-        if is_plain(sense) or sense.guess.chances[Kind.AGREE] >= _VETO:
+        if is_plain(sense) or sense.guess.chances[Kind.AGREE] + sense.guess.chances[Kind.THANKS] >= _VETO:
             return [commands.Agree()]
     elif consent is Consent.NO and is_plain(sense):
         return [commands.Decline()]
@@ -123,6 +123,8 @@ def _kind(sense: Sense) -> Kind | None:
     """None when unsure. Kinds that lead to the same first step pool their chances."""
     is_midway = sense.turn.before.draft.begun
     best = next(iter(sense.chances))
+    if sense.turn.before.asking is Ask.NAME and sense.values.name == sense.text.strip() and sense.text.istitle():
+        return Kind.DETAIL
     if is_midway and best in (Kind.DETAIL, Kind.AGREE, Kind.REFUSE, Kind.BOOK, Kind.OTHER_TIMES, Kind.NO_PREFERENCE):
         return best
     sure = SURE_MIDWAY if is_midway else SURE
@@ -132,6 +134,8 @@ def _kind(sense: Sense) -> Kind | None:
         return max(QUESTIONS, key=sense.chance)
     if is_midway:
         return Kind.DETAIL if sense.values or sense.values.yes is not None else None
+    if sense.values.service.sure and sense.chance(Kind.BOOK, Kind.PRICE) >= SURE_MIDWAY:
+        return max(Kind.BOOK, Kind.PRICE, key=sense.chance)
     if sense.chance(Kind.MESSAGE, Kind.COMPLAINT, Kind.PERSON) >= SURE:
         return Kind.MESSAGE
     return Kind.LOOKUP if sense.chance(Kind.MOVE, Kind.CANCEL, Kind.LOOKUP) >= SURE_MIDWAY else None
@@ -208,6 +212,8 @@ def _for_kind(sense: Sense, kind: Kind, values: Values, hidden: list[Span]) -> I
             pass  # Its days and times are reasons, or repeat the read-back.
         case Kind.REFUSE if not (values or values.details.named or values.details.skips):
             yield from [commands.Decline()] if values.yes is False or consent_to(turn) is Consent.NO else []
+        case Kind.HESITATION if asking is Ask.SERVICE and values.service.keys:
+            yield from _details(sense, values, hidden)
         case Kind.HESITATION if draft.begun and not (values.name or values.phone or values.choice is not None):
             yield _SMALL_TALK[kind]
         case _ if kind in _SMALL_TALK and not (draft.begun and (values or asking is Ask.EMAIL)):

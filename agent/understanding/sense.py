@@ -22,6 +22,8 @@ _SIDE_QUESTION = 0.6
 _WORTH_A_LOOK_UP = 0.03
 _A_REPLY = 0.2
 _NOTHING_ELSE_SAID = 12
+_TELLING = 3
+_FEWEST_WORDS_OF_A_QUESTION = 5
 _LAST_WORD = 0.45
 _BEYOND_DOUBT = 0.9
 _TAUGHT = 0.95
@@ -98,7 +100,9 @@ class Sense:
 
     def _is_a_reply(self) -> bool:
         asks_for_words = self.turn.before.asking in (Ask.NAME, Ask.SENDER, Ask.ADDRESS)
-        return not asks_for_words or self.guess.chances[Kind.DETAIL] >= _A_REPLY or self.guess.best[1] < _SIDE_QUESTION
+        chances = self.guess.chances
+        otherwise = max(self.guess.best[1], sum(chances[kind] for kind in QUESTIONS))
+        return not asks_for_words or chances[Kind.DETAIL] >= _A_REPLY or otherwise < _SIDE_QUESTION
 
     @cached_property
     def unread(self) -> int:
@@ -150,6 +154,7 @@ class Sense:
             if self.values.service.keys:
                 chances[Kind.BOOK] += sum(chances.pop(kind) for kind in (Kind.GREETING, Kind.THANKS, Kind.GOODBYE))
                 chances[Kind.BOOK] *= 1 if self.unread else _NOTHING_ELSE_SAID
+        self._weigh_by_the_values(chances)
         if sum(chances[kind] for kind in QUESTIONS) >= _WORTH_A_LOOK_UP * sum(chances.values()):
             best = max((each.chance for each in self.passages((0, len(self.text)))), default=0)
             chances[Kind.QUESTION] *= 0.8 + 5 * best * best
@@ -159,6 +164,18 @@ class Sense:
             chances[Kind.AGREE] = chances[Kind.REFUSE] = 0
         total = sum(chances.values())
         return {kind: chances[kind] / total for kind in sorted(chances, key=lambda kind: -chances[kind])}
+
+    def _weigh_by_the_values(self, chances: dict[Kind, float]) -> None:
+        values, before = self.values, self.turn.before
+        is_a_first_visit = before.draft.goal.is_new_visit and not before.latest
+        if not before.draft.begun and values.service.keys and values.when:
+            chances[Kind.QUESTION] /= _TELLING
+        if not before.draft.begun and values.service.sure and values.address and values.when:
+            chances[Kind.BOOK] *= _TELLING**2
+        if is_a_first_visit and before.draft.service and values.when:
+            chances |= {kind: chances[kind] / _TELLING for kind in (Kind.LOOKUP, Kind.RECAP, Kind.TRACK)}
+        if is_a_first_visit and before.draft.service and self.text.endswith("?"):
+            chances[Kind.MESSAGE] /= _TELLING
 
     def _has_cancelled(self) -> bool:
         return any(each.status == "cancelled" for each in self.turn.reachable_bookings())
@@ -190,7 +207,8 @@ class Sense:
 
     def enquiries(self, main: Kind) -> list[Enquiry]:
         """The questions in the message. Beside a request, only a clause that is plainly one counts."""
-        if main in (Kind.MESSAGE, Kind.COMPLAINT, Kind.PERSON) or (main not in QUESTIONS and "?" not in self.text):
+        may_ask = main in (*QUESTIONS, Kind.NOTE) or "?" in self.text
+        if main in (Kind.MESSAGE, Kind.COMPLAINT, Kind.PERSON) or not may_ask:
             return []
         found = [
             Enquiry(max(QUESTIONS, key=guess.chances.__getitem__), span)
@@ -207,8 +225,11 @@ class Sense:
 
     def _is_plainly_asked(self, span: Span, guess: Guess) -> bool:
         is_about_a_price = guess.best[0] in (Kind.PRICE, Kind.DURATION)
-        if not self.text[slice(*span)].endswith("?") or not (is_about_a_price or self.unread_in(span)):
+        is_long = len(self.values.rest[slice(*span)].split()) >= _FEWEST_WORDS_OF_A_QUESTION
+        if not (is_about_a_price or is_long or self.unread_in(span)):
             return False
         is_beyond_doubt = sum(guess.chances[kind] for kind in QUESTIONS) >= _BEYOND_DOUBT
         has_an_answer = any(each.chance >= _SIDE_QUESTION for each in self.passages(span))
+        if not self.text[slice(*span)].endswith("?"):
+            return has_an_answer and "?" not in self.text
         return is_about_a_price or has_an_answer or (is_beyond_doubt and self.unread_in(span) > 1)
