@@ -52,7 +52,7 @@ def _beats_the_settings(sense: Sense, enquiry: Enquiry, topic: Topic, service_ke
     turn, language = sense.turn, sense.turn.memory.language
     service = turn.catalogue.service_by_key.get(service_key)
     about = service_candidate(service, language) if service else None
-    heading = " ".join(filter(None, (about and about.heading, _BUILT_IN[language][topic])))
+    heading = f"{about.heading} {_BUILT_IN[language][topic]}" if about else _BUILT_IN[language][topic]
     built_in = Passage(about.body if about else "", "", heading, language)
     found = list({each.whole: each for each in sense.passages(enquiry.span)}.values())
     best = rank_passages(sense.text[slice(*enquiry.span)], [built_in, *found], language)[0]

@@ -65,7 +65,8 @@ def test_the_replies_are_the_same_whether_or_not_the_customer_exists(clinic, boo
         turns = [chat.say(text) for text in ("annuler mon rdv", contact, "000 000 ", "un nouveau code svp")]
         return [(turn["reply"], turn["expects"], turn["options"]) for turn in turns]
 
-    assert replies(cast.ALICE.email) == replies("nobody@example.com") == replies("01 99 00 11 11")
+    assert replies(cast.ALICE.email) == replies("nobody@example.com")
+    assert replies(cast.ALICE.phone) == replies("01 99 00 11 11")
 
 
 def test_a_code_is_spent_after_five_tries_or_ten_minutes(clinic, booking, clock):
@@ -116,7 +117,8 @@ def test_same_as_last_time_takes_the_service_address_and_technician(cleaners, cl
     clock.shift(timedelta(days=7))
     chat, turn = verified(cleaners, "same as last time, on friday morning", customer.email)
     assert turn["expects"] == "choice"
-    again = chat.say("the first", "yes")["booking"]
+    assert chat.say("the first")["expects"] == "phone"  # She proved her e-mail address, and not that number.
+    again = chat.say(customer.phone, "yes")["booking"]
     assert (again["answers"], again["technician"]) == ({"seats": 3}, first.technician)
     assert (again["address"]["line"], again["customer"]["name"]) == ("12 Marigold Way", "Dana Whitfield")
 
@@ -127,7 +129,7 @@ def test_a_service_for_existing_customers_needs_a_code(businesses):
     business = cast.workshop(service={"audience": "existing_customers"})
     chat, turn = verified(business, "a visit on friday at 10am")
     assert turn["expects"] == "choice"
-    assert chat.say("yes", "yes")["booking"]["customer"]["name"] == "Alice Martin"
+    assert chat.say("yes", cast.ALICE.phone, "yes")["booking"]["customer"]["name"] == "Alice Martin"
 
 
 @pytest.mark.parametrize(("channel", "expects"), [(Channel.SMS, "confirmation"), (Channel.CALL, "email")])
