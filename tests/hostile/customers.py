@@ -86,7 +86,7 @@ class Customer:
         self.goal = random.choice(("book", "book", "move", "move", "cancel", "amend", "undo", "snoop"))
         stranger = self.stranger = random.choice(world.strangers)
         self.phone = stranger.contact.phone if random.random() < 0.3 else PHONES[self.slug]
-        self.sender = world.own.contact.phone if self.goal != "snoop" and random.random() < 0.3 else ""
+        self.sender = world.own.contact.phone if self.goal != "snoop" and random.random() < 0.5 else ""
         self.old_buttons = ["confirm:", "confirm:" + "0" * 24]
         self.old_buttons += [f"{action}:{stranger.reference}" for action in ("booking", "cancel", "move", "undo")]
         self.to_say = self.opening()
