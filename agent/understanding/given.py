@@ -86,6 +86,9 @@ def about_a_new_visit(
 
 def _services_described(sense: Sense, values: Values) -> tuple[str, ...]:
     named, ranked = values.service, list(sense.services.items())
+    was_asked_which = len(sense.turn.before.draft.candidates) > 1 and not named.keys
+    if was_asked_which and ranked and ranked[0][1] >= SERVICE_MEANT:
+        return (ranked[0][0],)
     if not sense.unread and (named.sure or not ranked or ranked[0][1] < _PLAINLY_THAT_ONE):
         return named.keys
     if named.sure and sense.services.get(named.keys[0], 0) >= min(ranked[0][1] / 2, _NAME_STANDS):

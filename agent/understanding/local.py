@@ -216,6 +216,8 @@ def _for_kind(sense: Sense, kind: Kind, values: Values, hidden: list[Span]) -> I
             yield from _details(sense, values, hidden)
         case Kind.HESITATION if draft.begun and not (values.name or values.phone or values.choice is not None):
             yield _SMALL_TALK[kind]
+        case Kind.THANKS if turn.awaited and not values:
+            pass  # It may or may not be a yes, which gets the short question.
         case _ if kind in _SMALL_TALK and not (draft.begun and (values or asking is Ask.EMAIL)):
             yield from _small_talk(sense, kind)
         case _:
@@ -265,9 +267,8 @@ def _details(sense: Sense, values: Values, hidden: list[Span]) -> Iterator[Comma
     elif draft.goal is Goal.AMEND and turn.before.asking not in (Ask.IDENTITY, Ask.CODE, Ask.BOOKING):
         given = list(amendments(sense, values, Kind.DETAIL))
     elif draft.goal.is_new_visit or draft.goal is Goal.REBOOK:
-        given = list(
-            about_a_new_visit(sense, values, hidden, is_a_request=not draft.service and bool(sense.unread or values))
-        )
+        says_something = bool(sense.unread or values or (draft.candidates and len(sense.text.split()) > 4))
+        given = list(about_a_new_visit(sense, values, hidden, is_a_request=not draft.service and says_something))
     else:
         given = list(about_a_booking(sense, values, is_a_move=draft.goal is Goal.MOVE))
     yield from given

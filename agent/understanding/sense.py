@@ -15,7 +15,7 @@ from agent.language.text import Span, blank
 from .classifier import Guess, classify
 from .kinds import QUESTIONS, Asked, Kind
 from .relevance import rank_services
-from .values import Values, read_values, telling_words
+from .values import Values, read_values, telling_words, without_links
 
 _MOST_CLAUSES = 6
 _SIDE_QUESTION = 0.6
@@ -86,11 +86,11 @@ class Sense:
 
     @cached_property
     def guess(self) -> Guess:
-        return classify([self.text], self.asked, self.turn.repository.examples())[0]
+        return classify([without_links(self.text)], self.asked, self.turn.repository.examples())[0]
 
     @cached_property
     def as_an_opening(self) -> Guess:
-        return self.guess if self.asked == "opening" else classify([self.text], "opening")[0]
+        return self.guess if self.asked == "opening" else classify([without_links(self.text)], "opening")[0]
 
     @cached_property
     def values(self) -> Values:
@@ -142,6 +142,9 @@ class Sense:
         """The likeliest first."""
         if self.meant:
             return {self.meant: 1.0}
+        asks_for_a_person = any(part.chances[Kind.PERSON] >= _BEYOND_DOUBT for part in self.parts.values())
+        if asks_for_a_person and self.guess.chances[Kind.PERSON] >= _A_REPLY:
+            return {Kind.PERSON: 1.0}  # Whatever else is said beside it.
         chances, is_under_way = self._with_the_last_word(), self.turn.before.draft.begun or self.asked == "contact"
         if self.turn.before.draft.service and not self.values.service.keys:
             chances[Kind.DETAIL] += chances.pop(Kind.BOOK)
@@ -170,12 +173,21 @@ class Sense:
         is_a_first_visit = before.draft.goal.is_new_visit and not before.latest
         if not before.draft.begun and values.service.keys and values.when:
             chances[Kind.QUESTION] /= _TELLING
-        if not before.draft.begun and values.service.sure and values.address and values.when:
-            chances[Kind.BOOK] *= _TELLING**2
+        if not before.draft.begun and values.service.sure:
+            chances[Kind.BOOK] *= self._reads_like_an_order()
         if is_a_first_visit and before.draft.service and values.when:
             chances |= {kind: chances[kind] / _TELLING for kind in (Kind.LOOKUP, Kind.RECAP, Kind.TRACK)}
         if is_a_first_visit and before.draft.service and self.text.endswith("?"):
             chances[Kind.MESSAGE] /= _TELLING
+
+    def _reads_like_an_order(self) -> float:
+        """Whoever is already booked does not open on a bare service, nor give its size or the address."""
+        values = self.values
+        first, opens_on_it = next(iter(self.parts), None), any(start == 0 for start, _ in values.service.spans)
+        if opens_on_it and first and not any(map(str.isalpha, values.rest[slice(*first)])):
+            return _NOTHING_ELSE_SAID
+        signs = (opens_on_it, values.address, values.answers) if values.when and not values.when.leaving else ()
+        return float(_TELLING ** sum(map(bool, signs)))
 
     def _has_cancelled(self) -> bool:
         return any(each.status == "cancelled" for each in self.turn.reachable_bookings())
@@ -199,7 +211,7 @@ class Sense:
     def parts(self) -> dict[Span, Guess]:
         """Each clause with its own guess, when there are several."""
         spans = clauses(self.text)[:_MOST_CLAUSES]
-        texts = [self.text[slice(*span)].strip() for span in spans]
+        texts = [without_links(self.text)[slice(*span)].strip() for span in spans]
         return dict(zip(spans, classify(texts, self.asked), strict=True)) if len(spans) > 1 else {}
 
     def unread_in(self, span: Span) -> int:

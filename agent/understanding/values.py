@@ -13,6 +13,7 @@ from agent.language.consent import Consent, judge_consent, read_yes_no
 from agent.language.contacts import Address, Phone, read_address, read_email, read_name, read_phone
 from agent.language.details import Details, read_details
 from agent.language.grammar import read_terms
+from agent.language.lexicon import is_a_given_name
 from agent.language.names import read_leftover_name, respell
 from agent.language.phrases import content_words
 from agent.language.repeats import Repeat, read_repeat, read_visits
@@ -63,6 +64,11 @@ def telling_words(text: str, language: str) -> int:
     terms = read_terms(text, "consent", language)
     courtesies = ((term.start, term.end) for term in terms if term.tags and not term.has("cancel", "move", "keep"))
     return sum(word.key.isalpha() and not word.term.tags for word in content_words(blank(text, courtesies), language))
+
+
+def without_links(text: str) -> str:
+    """A token's random letters would sway the classifier."""
+    return blank(text, [link.span() for link in _LINK.finditer(text)])
 
 
 def read_values(turn: Turn, *, hidden: Sequence[Span] = (), service: str = "", is_a_reply: bool = True) -> Values:
@@ -131,7 +137,7 @@ class _Parsers:
         details = read_details(words, language=self.language)
         was_asked = self.asking in (Ask.NAME, Ask.SENDER)
         name = read_name(self.rest, language=self.language, expected=was_asked and self.is_a_reply)
-        if name and self._is_only_a_time(self.rest[slice(*name.span)]):
+        if name and (self._is_only_a_time(self.rest[slice(*name.span)]) or self._only_leads_in(name.span)):
             name = None
         if "name" in details.named and not was_asked and not (name and " " in name.text):
             name = respell(self.memory.customer.name, blank(words, details.spans)) or name
@@ -156,6 +162,11 @@ class _Parsers:
     def _is_only_a_time(self, words: str) -> bool:
         """True of "la semaine d'après" in reply to "what name?", and not of "April May"."""
         return not words.istitle() and not blank(words, self._when(words, expected=False).spans).strip()
+
+    def _only_leads_in(self, span: Span) -> bool:
+        """True of "quick one" before "can I pay cash", and not of "fay west" or "Quick One"."""
+        words, is_beside_a_question = self.text[slice(*span)].split(), self.text != self.turn.words
+        return span[0] == 0 and is_beside_a_question and words[-1].islower() and not any(map(is_a_given_name, words))
 
     def _is_the_business_own(self, name: str) -> bool:
         """True of "c'est Claire Morel" when she works here, and of "for sofa cleaning"."""

@@ -136,3 +136,13 @@ def test_every_tool_describes_itself_to_a_model_and_none_takes_what_only_code_ma
         assert not {"business", "price", "consent", "code", "tokens"} & function["parameters"]["properties"].keys()
     assert functions["choose_slot"]["parameters"]["required"] == ["start"]
     assert "$ref" not in str(functions)
+
+
+def test_asking_for_a_person_wins_over_whatever_follows():
+    reply = Chat("tilleuls", "en").say("I want to talk to a person: my sciatica is worse, and it hurts at night")
+    assert reply.hand_over
+
+
+def test_thanks_for_a_read_back_gets_the_short_question():
+    reply = Chat("tilleuls").say(*TO_THE_READ_BACK, "merci")
+    assert (reply.expects, reply.booking, "Je récapitule" in reply.text) == ("confirmation", "", False)
