@@ -7,8 +7,8 @@ from tests.benchmarks.workload import median_ms
 
 # Each of these searches the 6,600-booking calendar, which is the dearest kind of turn.
 WISHES = ("monday morning", "tuesday afternoon", "not tuesday, thursday after 3pm", "can you do friday at 10?")
-# The encoder remembers the texts that it has seen, and a real customer's is new to it.
-ENDINGS = map("".join, product(".!", repeat=12))
+# The encoder remembers the texts that it has seen, and a real customer's is new to it. Spaces change no meaning.
+GAPS = ((" " * first, " " * second) for first, second in product(range(1, 50), repeat=2))
 
 
 class Conversation:
@@ -17,13 +17,15 @@ class Conversation:
         started = json.loads(client.send("POST", path, {"language": "en"})[1])
         headers = {"Authorization": f"Bearer {started['token']}"}
         self.send = partial(client.send, "POST", f"{path}/{started['id']}/messages", headers=headers)
-        self.wishes = cycle(f"{wish}, from {plain.days[0]:%d %B}" for wish in WISHES)
+        self.wishes, self.first_day = cycle(WISHES), f"{plain.days[0]:%d %B}"
         for _ in range(turns):
             self.turn()
 
     def turn(self):
-        status, body = self.send({"text": f"{next(self.wishes)}{next(ENDINGS)}"})
-        assert (status, json.loads(body).get("expects")) == (200, "choice"), body
+        first, second = next(GAPS)
+        text = f"{next(self.wishes)},{first}from{second}{self.first_day}"
+        status, body = self.send({"text": text})
+        assert (status, json.loads(body).get("expects")) == (200, "choice"), (text, body)
 
 
 def test_a_turn_against_listing_slots_and_against_its_own_age(installation_with_encoder):
