@@ -199,12 +199,8 @@ def about_a_booking(sense: Sense, values: Values, *, is_a_move: bool) -> Iterato
     which = values.when.leaving or (When() if is_about_the_new_time else values.when)
     if not (is_a_move or which.names_days) and len(values.when.excluded_dates) == 1:
         which = When(date=min(values.when.excluded_dates))  # "We are away on the 15th."
-    elif is_a_move and "following" in sense.guess.marks and values.when.first_day and not values.when.leaving:
-        # "From the 15th on" says where the change begins.
-        which, values = (
-            When(first_day=values.when.first_day),
-            replace(values, when=replace(values.when, first_day=None, date=None)),
-        )
+    elif is_a_move and "following" in sense.guess.marks and not values.when.leaving:
+        which, values = _from_a_day_on(sense, values) or (which, values)
     typed = [each.reference for each in turn.reachable_bookings() if each.reference.upper() in sense.text.upper()]
     chosen = ChooseBooking(
         reference=next(iter(typed), ""),
@@ -219,6 +215,19 @@ def about_a_booking(sense: Sense, values: Values, *, is_a_move: bool) -> Iterato
         yield from _times(
             turn, replace(values, repeat=None, choice=values.choice if before.draft.goal is Goal.MOVE else None)
         )
+
+
+def _from_a_day_on(sense: Sense, values: Values) -> tuple[When, Values] | None:
+    """In "from the 15th on, Tuesdays at ten", the first day says where the change begins, and the rest what it is."""
+    if values.when.first_day:
+        rest = replace(values.when, first_day=None, date=None)
+        return When(first_day=values.when.first_day), replace(values, when=rest)
+    for start, end in clauses(sense.text):
+        alone = read_values(sense.turn, hidden=[(0, start), (end, len(sense.text))]).when
+        if alone.first_day and not alone.last_day:
+            rest = replace(read_values(sense.turn, hidden=[(start, end)]).when, date=None)
+            return When(first_day=alone.first_day), replace(values, when=rest)
+    return None
 
 
 def amendments(sense: Sense, values: Values, kind: Kind) -> Iterator[Command]:

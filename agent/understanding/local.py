@@ -16,7 +16,7 @@ from .given import about_a_booking, about_a_new_visit, amendments, contact_given
 from .kinds import QUESTIONS, Kind
 from .questions import ask_about
 from .sense import Enquiry, Sense
-from .values import Values, read_values
+from .values import Values, names_a_change, read_values
 
 # Below these chances the reader asks. Leaving a request in progress takes more than starting one.
 SURE = 0.5
@@ -101,7 +101,8 @@ def read_as_meant(turn: Turn, meaning: Meaning) -> list[Command]:
 def is_plain(sense: Sense) -> bool:
     """A code, a link, or a yes or no with nothing beside it: no reader could add to these."""
     values = sense.values
-    is_bare = not (sense.unread or values.details.named) and len(sense.text.split()) <= 4
+    asks_for_a_change = not sense.turn.awaited and names_a_change(sense.text, sense.turn.memory.language)
+    is_bare = not (sense.unread or values.details.named or asks_for_a_change) and len(sense.text.split()) <= 4
     only_answers = all(isinstance(each, bool) or each == [] for each in values.answers.values())
     has_more = values.when or values.service.keys or values.technician.spans or values.phone or values.email
     return bool(values.code or values.tokens) or (values.yes is not None and is_bare and only_answers and not has_more)

@@ -14,7 +14,7 @@ from .sources import remember_source
 
 # The chance that a passage needs to be quoted, and that a service needs to be the one meant.
 _ANSWERS = 0.48
-_BEATS_THE_SETTINGS = 0.4
+_BEATS_THE_SETTINGS = 0.3
 _ANOTHER_SERVICE = 0.8
 SERVICE_MEANT = 0.63
 

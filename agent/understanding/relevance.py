@@ -21,6 +21,7 @@ from .weights import Floats, learnt
 # Comparing costs little, but encoding a large catalogue for the first time does not.
 MOST_CANDIDATES = 60
 _WORTH_A_SECOND_LOOK = 0.1
+_DOUBT_OF_MEANING_ALONE = 2.4
 
 
 def rank_services(
@@ -51,15 +52,23 @@ def rank_passages(question: str, passages: Sequence[Passage], language: str) -> 
         )
         for each, chance in zip(passages, chances, strict=True)
     )
-    return sorted(ranked, key=lambda each: -each.chance)
+    best, *others = sorted(ranked, key=lambda each: -each.chance)
+    if _shares_words(question, spoken, best):
+        return [best, *others]
+    # Some passage is always the nearest, and a wrong answer is worse than none.
+    return [replace(each, chance=each.chance**_DOUBT_OF_MEANING_ALONE) for each in (best, *others)]
+
+
+def _shares_words(question: str, language: str, passage: Passage) -> bool:
+    heading, body = (ideas_of(part, passage.language) for part in (passage.heading, passage.text))
+    return bool(score(ideas_of(question, language), heading, body))
 
 
 def _across_languages(question: str, language: str, passage: Passage, chance: float) -> float:
     """The weights were learnt within one language, and count on shared letters. The vocabulary knows both."""
     if passage.language == language or chance < _WORTH_A_SECOND_LOOK:
         return chance
-    heading, body = (ideas_of(part, passage.language) for part in (passage.heading, passage.text))
-    return (1 + 2 * chance) / 3 if score(ideas_of(question, language), heading, body) else chance
+    return (1 + 2 * chance) / 3 if _shares_words(question, language, passage) else chance
 
 
 def service_candidate(service: Service, language: str) -> Candidate:

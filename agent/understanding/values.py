@@ -66,6 +66,11 @@ def telling_words(text: str, language: str) -> int:
     return sum(word.key.isalpha() and not word.term.tags for word in content_words(blank(text, courtesies), language))
 
 
+def names_a_change(text: str, language: str) -> bool:
+    """After a read-back "please cancel" is a yes, and anywhere else a request."""
+    return read_terms(text, "consent", language).has("cancel", "move")
+
+
 def without_links(text: str) -> str:
     """A token's random letters would sway the classifier."""
     return blank(text, [link.span() for link in _LINK.finditer(text)])

@@ -21,7 +21,7 @@ MODEL_CALL_SECONDS = _whole_number("CRENEAU_MODEL_CALL_SECONDS", 8, 1, 3600)
 MODEL_TURN_SECONDS = _whole_number("CRENEAU_MODEL_TURN_SECONDS", MODEL_CALL_SECONDS * 3 // 2, 1, 7200)
 MODEL_RETRIES = _whole_number("CRENEAU_MODEL_RETRIES", 1, 0, 5)
 MODEL_REPLY_TOKENS = _whole_number("CRENEAU_MODEL_REPLY_TOKENS", 1000, 16, 100_000)
-# In each process. Beyond it the rules answer at once.
+# In each process. Beyond it the local reader answers at once.
 MODEL_CALLS_AT_ONCE = _whole_number("CRENEAU_MODEL_CALLS_AT_ONCE", 64, 1, 500)
 # What each business starts with, and the most that its owner may allow: the operator pays for the key.
 MODEL_DAILY_TOKENS = _whole_number("CRENEAU_MODEL_DAILY_TOKENS", 1_000_000, 1, 2_000_000_000)

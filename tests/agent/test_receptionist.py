@@ -146,3 +146,15 @@ def test_asking_for_a_person_wins_over_whatever_follows():
 def test_thanks_for_a_read_back_gets_the_short_question():
     reply = Chat("tilleuls").say(*TO_THE_READ_BACK, "merci")
     assert (reply.expects, reply.booking, "Je récapitule" in reply.text) == ("confirmation", "", False)
+
+
+def test_a_polite_request_to_cancel_is_no_mere_yes():
+    assert Chat("brightside", "en").say("Please cancel my cleaning").expects == "email"
+
+
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [("j'ai des idées noires", "3114"), ("Mon bébé de 1 mois a 40 de fièvre et il est tout mou", "15")],
+)
+def test_a_danger_is_warned_of_without_the_encoder(text, number):
+    assert f"le {number} " in Chat("tilleuls").say(text).text

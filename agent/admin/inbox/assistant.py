@@ -40,7 +40,9 @@ class PolicyForm(forms.Form):
         budget, most = self.fields["daily_tokens"], settings.MODEL_DAILY_TOKENS
         budget.validators.append(MaxValueValidator(most))
         budget.widget.attrs["placeholder"] = most
-        budget.help_text = _("Leave it empty for the most that this server allows. Beyond it, the rules answer alone.")
+        budget.help_text = _(
+            "Leave it empty for the most that this server allows. Beyond it, the agent does without the model."
+        )
 
 
 @site.page
