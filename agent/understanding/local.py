@@ -66,7 +66,7 @@ _SMALL_TALK: dict[Kind, commands.SmallTalk] = {
 def read_locally(sense: Sense) -> list[Command]:
     turn = sense.turn
     if (consent := consent_to(turn)) is Consent.YES:
-        if is_plain(sense) or sense.guess.chances[Kind.AGREE] + sense.guess.chances[Kind.THANKS] >= _VETO:
+        if is_plain(sense) or not _vetoes(sense):
             return [commands.Agree()]
     elif consent is Consent.NO and is_plain(sense):
         return [commands.Decline()]
@@ -81,6 +81,14 @@ def read_locally(sense: Sense) -> list[Command]:
     if turn.incoming.channel is Channel.CALL and sense.as_an_opening.chances[Kind.NO_RECORDING] >= SURE:
         return [commands.RefuseRecording(), *(each for each in given if each != commands.RefuseRecording())]
     return given if given or (kind and turn.before.draft.begun) else _unsure(sense)
+
+
+def _vetoes(sense: Sense) -> bool:
+    """Details that the parsers have read, and found to match, only look like a correction to the classifier."""
+    chances = sense.guess.chances
+    if sense.values.details.sums or (sense.values and not sense.unread):
+        return sum(chances[kind] for kind in (Kind.REFUSE, Kind.HESITATION, Kind.GIVE_UP, Kind.LOOKUP)) > SURE
+    return chances[Kind.AGREE] + chances[Kind.THANKS] < _VETO
 
 
 def _only_introduces_themselves(sense: Sense) -> bool:

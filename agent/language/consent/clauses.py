@@ -160,14 +160,16 @@ def _repeated_name_or_price(match: Match, about: About) -> Sign:
     return Sign.THING
 
 
-@CLAUSES.rule("in_place_of former", "from? former? to when instead?", "when instead", "relief")
+@CLAUSES.rule("in_place_of former", "from? former? to when instead?", "from former when", "when instead", "relief")
 def _the_move_repeated(match: Match, about: About) -> Sign | None:
     if about != "move":
         return None
     return Sign.WHEN if "when" in match else Sign.NONE
 
 
-@CLAUSES.rule("cancel|give_up former pause? link? book|give_me object? before_detail|to? when", "go_over_to when")
+@CLAUSES.rule(
+    "cancel|give_up former pause? link? book|give_me|settle_on object? before_detail|to? when", "go_over_to when"
+)
 def _the_move_spelled_out(match: Match, about: About) -> Sign | None:
     return Sign.ORDER if about == "move" else None
 
@@ -192,6 +194,12 @@ def _yes_with_regret(match: Match, about: About) -> Sign | None:
     """True of "sorry, but yes". At the start of a reply, "mais oui" may be sarcastic."""
     is_a_retort = "but" in match and match.terms[0].start == 0
     return Sign.FIRM if about == "cancel" and not is_a_retort else None
+
+
+@CLAUSES.rule("concession pause? but making_do pause? yes|firm|good|proceed", "concession pause? but yes|firm|good")
+def _yes_all_the_same(match: Match, about: About) -> Sign | None:
+    """What follows "but" is what is meant."""
+    return Sign.FIRM | Sign.MILD if about in ("book", "move") else None
 
 
 @CLAUSES.rule("after_all")
