@@ -55,6 +55,8 @@ def test_the_product_imports_nothing_that_only_developers_install():
     providers = metadata.packages_distributions()
     shipped = {name for name, found in providers.items() if set(map(canonicalize_name, found)) & set(pins)}
     files = [file for package in PACKAGES for file in (ROOT / package).rglob("*.py")]
+    # Only `make classifier` runs the trainer, and a contract in pyproject.toml keeps the rest from importing it.
+    files = [file for file in files if not file.is_relative_to(ROOT / "agent/understanding/training")]
     imported = {name for file in files for name in imported_by(ast.parse(file.read_bytes()))}
     assert "langgraph" in imported
     assert imported - shipped - set(PACKAGES) - sys.stdlib_module_names == set()

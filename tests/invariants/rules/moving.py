@@ -20,7 +20,7 @@ from tests.invariants.state import Key
 from tests.invariants.steps import Steps, pick
 
 actors = st.sampled_from(["STAFF", "CUSTOMER"])
-_RULE = ("first_day", "weekdays", "count", "booked_until", "gaps", "unused", "technician_required")
+_RULE = ("first_day", "weekdays", "count", "booked_until", "gaps", "unused", "technician_required", "earlier_times")
 
 
 def visits_to_come(machine):
