@@ -110,7 +110,7 @@ def _conclude(turn: Turn, read_back: ReadBack, record: BookingRecord | None) -> 
 def decline(turn: Turn, command: Decline) -> None:
     if turn.awaited is None:
         raise Refusal("no_read_back", "Nothing was read back. Go on without this call.")
-    goal, turn.awaited = turn.awaited.goal, None
+    goal, turn.awaited, turn.was_useful = turn.awaited.goal, None, True
     if goal in (Goal.CANCEL, Goal.UNDO, Goal.AMEND):
         turn.tell(Notice.BOOKING_STANDS if goal is Goal.CANCEL else Notice.NOTHING_CHANGED)
         finish(turn)

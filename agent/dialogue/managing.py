@@ -54,6 +54,9 @@ def manage(turn: Turn) -> Ask | None:
     if draft.goal is Goal.UNDO:
         possible = [each for each in reachable if each.status == "cancelled" and each.start > turn.now]
     named = [each for each in reachable if each.reference == draft.target]
+    if draft.goal is Goal.CANCEL and draft.meant and not (named or any(_fits(turn, each) for each in upcoming)):
+        # Offering to cancel another visit in its place would invite a hasty yes.
+        named = [each for each in reachable if each.status == "cancelled" and _fits(turn, each)][-1:]
     if not (possible or named) and turn.proof is None and not (draft.goal is Goal.UNDO and reachable):
         return ask_for_proof(turn)
     if draft.goal is Goal.UNDO and not (possible or named):

@@ -37,6 +37,8 @@ def _switch(turn: Turn, goal: Goal) -> None:
     before, draft = turn.draft, Draft(goal=goal)
     if goal is Goal.REBOOK:
         draft.when = before.when if before.goal.is_new_visit else None
+    elif goal is Goal.UNDO and before.goal is Goal.CANCEL:
+        pass  # The visit that was about to be cancelled is not the one to bring back.
     elif not (goal.is_new_visit or before.goal.is_new_visit):
         draft.target, draft.meant, draft.meant_service = before.target, before.meant, before.meant_service
     elif before.begun and (before.service or before.target):

@@ -30,7 +30,7 @@ def set_times(turn: Turn, command: SetTimes) -> None:
             draft.when = said
             return
         said = anchored(said, turn.local(booking.start), turn.today)
-    elif draft.goal is Goal.MOVE and said.weekdays:
+    elif said.weekdays and (draft.goal is Goal.MOVE or _holds_a_later_week(turn)):
         said = anchored(said, turn.local(draft.chosen or draft.offered[0]), turn.today)
     if draft.chosen and len(said.weekdays) > 1 and (kept := turn.local(draft.chosen).weekday()) in said.weekdays:
         # "Something came up on Monday. Wednesday?" names the day held only to leave it.
@@ -40,6 +40,12 @@ def set_times(turn: Turn, command: SetTimes) -> None:
         return
     revise(draft, said, [turn.local(start) for start in ([draft.chosen] if draft.chosen else draft.offered)])
     draft.forget_slots()
+
+
+def _holds_a_later_week(turn: Turn) -> bool:
+    """Then "Wednesday" is the one beside the day held, and not this week's."""
+    chosen = turn.draft.chosen
+    return chosen is not None and not turn.draft.repeat and (turn.local(chosen).date() - turn.today).days > 3
 
 
 def _checked(turn: Turn, command: SetTimes) -> When:

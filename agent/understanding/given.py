@@ -7,6 +7,7 @@ from itertools import pairwise
 from agent.dialogue.state import Ask, Goal
 from agent.dialogue.turn import Turn
 from agent.language.answers import gives_a_size_or_option
+from agent.language.consent import Consent, judge_consent
 from agent.language.details import clauses, read_details
 from agent.language.phrases import content_words
 from agent.language.services import match_service
@@ -207,7 +208,7 @@ def about_a_booking(sense: Sense, values: Values, *, is_a_move: bool) -> Iterato
         on=window_of(which) if window_of(which) != commands.Window() else None,
         service=values.service.keys[0] if values.service.sure else "",
     )
-    if chosen != ChooseBooking() and (typed or not before.draft.target):
+    if chosen != ChooseBooking() and (typed or not before.draft.target or sense.chance(Kind.UNDO) > _ONE_OF_TWO):
         yield chosen
     if is_about_the_new_time:
         yield from _technician(values)
@@ -265,5 +266,11 @@ def _corrections(turn: Turn, values: Values) -> list[Command]:
 def _note(sense: Sense) -> str:
     """The message, less an opening yes or greeting."""
     text, spans = sense.text, clauses(sense.text)
-    telling = [span for span in spans if sense.unread_in(span) or any(map(str.isdigit, text[slice(*span)]))]
+    telling = [
+        span
+        for span in spans
+        if sense.unread_in(span)
+        or any(map(str.isdigit, words := text[slice(*span)]))
+        or (len(words.split()) > 3 and judge_consent(words, language=sense.turn.memory.language) is not Consent.YES)
+    ]
     return text[telling[0][0] : telling[-1][1]].strip() if telling else text

@@ -151,6 +151,7 @@ class Sense:
         if is_under_way and (self.values or (self.values.yes is not None and not self.unread)):
             chances[Kind.DETAIL] *= _EXPLAINED[min(self.unread, len(_EXPLAINED) - 1)]
         elif not is_under_way:
+            self._lean_to_the_booking_just_written(chances)
             chances[Kind.BOOK] += chances.pop(Kind.DETAIL)
             if chances[Kind.CANCEL] > chances[Kind.GIVE_UP]:
                 chances[Kind.CANCEL] += chances.pop(Kind.GIVE_UP)  # There is only a booking to give up.
@@ -167,6 +168,25 @@ class Sense:
             chances[Kind.AGREE] = chances[Kind.REFUSE] = 0
         total = sum(chances.values())
         return {kind: chances[kind] / total for kind in sorted(chances, key=lambda kind: -chances[kind])}
+
+    def _lean_to_the_booking_just_written(self, chances: dict[Kind, float]) -> None:
+        """Straight after a write, a bare day or option is about that booking, and a regret about that cancellation."""
+        turn, values = self.turn, self.values
+        latest = next((each for each in turn.reachable_bookings() if each.reference == turn.before.latest), None)
+        if latest is None:
+            return
+        names_only_an_option = values.service.keys == (latest.service,) and values.answers and not values.service.spans
+        if latest.status == "cancelled":
+            meant, kinds = Kind.UNDO, [Kind.GIVE_UP, Kind.CORRECT]
+        elif values.when and not values.service.keys:
+            meant, kinds = Kind.THANKS if values.when.allows(turn.local(latest.start)) else Kind.MOVE, [Kind.DETAIL]
+            kinds += [Kind.BOOK] if not self.unread and (values.details.corrects or values.yes) else []
+        elif names_only_an_option and not values.when:
+            meant, kinds = Kind.CORRECT, [Kind.DETAIL, Kind.BOOK]
+        else:
+            return
+        chances[meant] += sum(chances[kind] for kind in kinds)
+        chances |= dict.fromkeys(kinds, 0)
 
     def _weigh_by_the_values(self, chances: dict[Kind, float]) -> None:
         values, before = self.values, self.turn.before

@@ -189,12 +189,19 @@ class _Parsers:
         self._hide(*values.details.sums, *values.details.idle)
         if any(service.at_customer for service in catalogue.public_services):
             expected = self.asking is Ask.ADDRESS and self.is_a_reply
-            values.address = read_address(
-                self.rest, postcodes=catalogue.travel.postcodes, country=catalogue.country, expected=expected
-            )
+            values.address = self._address(self.rest, expected=expected)
             self._hide_personal(*(values.address.spans if values.address else ()))
             if expected and not (values.address and values.address.line):
                 self._street_in_any_form()
+
+    def _address(self, text: str, *, expected: bool) -> Address | None:
+        postcodes, country = self.catalogue.travel.postcodes, self.catalogue.country
+        address = read_address(text, postcodes=postcodes, country=country, expected=expected)
+        if address and address.city and text[slice(*address.spans[-1])] == address.city:
+            after = self._when(blank(text, [(0, address.spans[-1][0])]), expected=False)
+            if after.date and after.spans[0][0] < address.spans[-1][1]:
+                return replace(address, city=None, spans=address.spans[:-1])  # "78704 January 20" names no town.
+        return address
 
     def _street_in_any_form(self) -> None:
         """Asked for the street, a customer gives it, whether or not it looks like one. The read-back shows it."""

@@ -62,7 +62,8 @@ def _complete(mentions: list[Mention], index: int, terms: Terms, today: date) ->
         return replace(mention, value=Days(eve + DAY, eve + DAY))
     if isinstance(value, Clock) and not value.settled:
         nearby = sorted(mentions[max(index - 3, 0) : index + 4], key=lambda other: _distance(mention, other))
-        parts = [other.value for other in nearby if isinstance(other.value, Hours) and not _is_refused(other, terms)]
+        own = [other for other in nearby if not (_is_refused(other, terms) or _is_apart(mention, other, nearby, terms))]
+        parts = [other.value for other in own if isinstance(other.value, Hours)]
         return replace(mention, value=Clock(_settle(value.minutes, parts[0] if parts else None, partner), True))
     return mention
 
@@ -77,6 +78,13 @@ def _link(left: Mention, right: Mention, terms: Terms) -> Term:
 
 def _distance(one: Mention, other: Mention) -> int:
     return max(one.start - other.end, other.start - one.end)
+
+
+def _is_apart(one: Mention, other: Mention, mentions: list[Mention], terms: Terms) -> bool:
+    """In "Tuesday morning or Friday after 2", the morning is Tuesday's alone."""
+    start, end = min(one.end, other.end), max(one.start, other.start)
+    has_a_day = any(isinstance(each.value, Days) and start <= each.start < end for each in mentions)
+    return has_a_day and any(term.has("or") for term in terms[start:end])
 
 
 def _is_refused(mention: Mention, terms: Terms) -> bool:

@@ -1,0 +1,63 @@
+"""What a customer says at a read-back, or straight after a write. Today is Monday 1 March 2027."""
+
+import pytest
+
+from .chatting import TO_THE_READ_BACK, Chat
+
+pytestmark = pytest.mark.usefixtures("clock")
+
+ADDRESS_AND_NAME = "11 Ash Dr 78745, I'm Al Fox 512 555 0101 al@example.com"
+A_HOME = (f"standard clean 900 sqft no extras thursday 2pm, {ADDRESS_AND_NAME}", "2pm")
+
+
+def cleaners(*texts):
+    return Chat("brightside", "en").say(*texts)
+
+
+def test_an_option_named_after_booking_corrects_that_booking():
+    reply = cleaners(*A_HOME, "yes", "oh and could you do the oven too")
+    assert (reply.expects, "correction" in reply.text, "Oven" in reply.text) == ("confirmation", True, True)
+
+
+def test_a_bare_day_after_booking_moves_that_booking():
+    chat = Chat("brightside", "en")
+    chat.say(*A_HOME, "yes", "Wednesday instead please")
+    assert chat.offered[0].startswith("Wed 03")
+    assert "move" in chat.say("1").text
+
+
+def test_a_regret_after_cancelling_offers_the_booking_back():
+    cancelled = (*TO_THE_READ_BACK, "oui", "annulez mon rdv", "oui")
+    assert "encore libre" in Chat("tilleuls").say(*cancelled, "mince, je me suis trompé, je veux le garder").text
+
+
+def test_naming_a_cancelled_visit_never_offers_to_cancel_another():
+    assert "already cancelled" in cleaners(*A_HOME, "yes", "cancel it", "yes", "cancel my visit on the 4th").text
+
+
+@pytest.mark.parametrize("start", ["gate code is 4471", "please use the side door"])
+def test_a_note_is_kept_whole(start):
+    note = f"{start}, and the cat must not get out"
+    assert note in cleaners(*A_HOME, note).text
+
+
+def test_a_date_after_a_postcode_is_no_town():
+    chat = Chat("brightside", "en")
+    chat.say("standard clean 800 sq ft no extras 9 Elm Road 78704 March 19")
+    assert chat.offered[0].startswith("Fri 19")
+
+
+def test_one_windows_morning_is_not_the_others():
+    chat = Chat("brightside", "en")
+    chat.say("sofa 3 seats 9 Elm Road 78704", "Tuesday morning or Friday after 2")
+    assert min(start for start in chat.offered if start.startswith("Fri")) >= "Fri 05 14:00"
+
+
+def test_a_weekday_is_read_beside_the_day_held():
+    chat = Chat("brightside", "en")
+    chat.say(f"sofa 3 seats on march 16 at 2pm, {ADDRESS_AND_NAME}", "1", "yes, Wednesday works")
+    assert chat.offered[0].startswith("Wed 17")
+
+
+def test_saying_no_is_no_reason_to_hand_over():
+    assert cleaners(*A_HOME, "yes but don't book yet", "no", "ok").hand_over is None
