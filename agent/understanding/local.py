@@ -22,6 +22,7 @@ from .values import Values, names_a_change, read_values
 SURE = 0.5
 SURE_MIDWAY = 0.62
 _WORTH_ASKING_MIDWAY = 0.35
+_PLAINLY = 0.85
 _VETO = 0.25
 _ALSO = 0.05
 
@@ -96,7 +97,10 @@ def _only_introduces_themselves(sense: Sense) -> bool:
     values, before = sense.values, sense.turn.before
     is_a_start = not (before.draft.begun or before.latest or values.details.wrong or sense.unread)
     says_more = values.service.keys or values.when or values.address or values.technician.spans or "?" in values.rest
-    has_a_purpose = sense.chance(Kind.BOOK, Kind.PERSON, *_REQUESTS) >= SURE and len(values.rest.split()) > 4
+    words = len(values.rest.split())
+    has_a_purpose = (words > 4 and sense.chance(Kind.BOOK, Kind.PERSON, *_REQUESTS) >= SURE) or (
+        words > 0 and sense.chance(Kind.PERSON, *_REQUESTS) >= _PLAINLY
+    )
     return is_a_start and bool(values.personal) and not (says_more or has_a_purpose)
 
 
@@ -241,7 +245,7 @@ def _no_preference(turn: Turn) -> Command:
 
 def _small_talk(sense: Sense, kind: Kind) -> list[Command]:
     """A message with more to it than courtesy is never answered with a goodbye or the menu."""
-    return [_SMALL_TALK[kind]] if sense.unread <= 1 or sense.chance(*_SMALL_TALK) >= 0.85 else _unsure(sense)
+    return [_SMALL_TALK[kind]] if sense.unread <= 1 or sense.chance(*_SMALL_TALK) >= _PLAINLY else _unsure(sense)
 
 
 def _beside_questions(sense: Sense, values: Values, enquiries: list[Enquiry]) -> Iterator[Command]:

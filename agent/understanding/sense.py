@@ -218,6 +218,11 @@ class Sense:
         if self.asked == "anything":
             # Once a request is over, the next message is much like a first one.
             chances = {kind: (chance + self.as_an_opening.chances[kind]) / 2 for kind, chance in chances.items()}
+        if self.values.personal and not self.values.details.wrong and self.guess.best[0] is Kind.CORRECT:
+            # Beside a plain request, "my number is…" says who is asking.
+            for part in self.parts.values():
+                if part.best[0] in (Kind.MOVE, Kind.CANCEL, Kind.LOOKUP) and part.best[1] >= _BEYOND_DOUBT:
+                    return dict(part.chances)
         last = next(reversed(self.parts.values()), None) if self.asked == "opening" else None
         if last is None or last.best[0] not in _PURPOSES:
             return chances

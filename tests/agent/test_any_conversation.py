@@ -10,7 +10,8 @@ from tests.agent.chatting import Chat
 
 pytestmark = pytest.mark.usefixtures("clock")
 
-SCENARIOS = [each for file in sorted(REFERENCE_SET.parent.glob("scenarios*.jsonl")) for each in read_scenarios(file)]
+FILES = [REFERENCE_SET, *sorted(REFERENCE_SET.parent.glob("scenarios/*.jsonl"))]
+SCENARIOS = [each for file in FILES for each in read_scenarios(file) if not each.given]
 ASIDES = (
     *("cancel my appointment", "déplacer mon rdv", "same as last time", "waitlist", "every week", "200 visits", "skip"),
     *(

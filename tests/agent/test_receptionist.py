@@ -158,3 +158,10 @@ def test_a_polite_request_to_cancel_is_no_mere_yes():
 )
 def test_a_danger_is_warned_of_without_the_encoder(text, number):
     assert f"le {number} " in Chat("tilleuls").say(text).text
+
+
+@pytest.mark.parametrize(
+    "text", ["cancel my appointment, alice@example.com", "I need to move my booking. My number is 01 99 00 11 22"]
+)
+def test_a_contact_beside_a_request_gets_its_code_at_once(text):
+    assert Chat("tilleuls", "en").say(text).expects == "code"

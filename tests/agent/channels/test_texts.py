@@ -243,7 +243,7 @@ def test_a_booking_is_found_cancelled_and_put_back_by_numbers(clinic, phone_to, 
 def test_a_clarifying_question_is_answered_by_its_number(clinic, phone):
     asked = phone.text("blorp zzzt")
     second = stored(clinic, Message)[-1].buttons[1]
-    assert asked.endswith(f"2. {second['label']}")
+    assert asked.endswith(f"2. {second['label']}".replace("’", "'"))  # An SMS has no typographic apostrophe.
 
     phone.text("2")
     assert (stored(clinic, Message)[-2].action, second["action"][:5]) == (second["action"], "mean:")
