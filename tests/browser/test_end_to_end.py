@@ -58,6 +58,6 @@ def test_a_booking_from_the_page_or_the_chat_reaches_the_office_with_its_recap_a
 
             def office_shows_it(address=address, reference=reference):
                 page.goto(f"{server.url}/admin/booking/{reference}/view/?_business={clinic}")
-                return all(text in page.inner_text("body") for text in (address, "Booking made", "Sent"))
+                return all(text in page.inner_text("body") for text in (address, "Booking made", "written to a folder"))
 
             wait_until(office_shows_it)

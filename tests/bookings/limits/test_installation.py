@@ -48,4 +48,4 @@ def test_an_installation_behind_one_proxy(tmp_path):
         assert call(server, "GET", "/healthz").status == 200
 
         checked = server.run("check", "--deploy", "--fail-level", "WARNING")
-        assert "no issues (0 silenced)" in checked.stdout
+        assert "no issues (2 silenced)" in checked.stdout  # Those that ask for HSTS on subdomains, and preloading.
